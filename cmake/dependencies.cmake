@@ -1,0 +1,20 @@
+# deploy/packages.txt lists the Debian packages that provide these.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(pegtl REQUIRED)
+find_package(spdlog REQUIRED)
+
+pkg_check_modules(UST REQUIRED lttng-ust)
+pkg_check_modules(LttngCtl REQUIRED IMPORTED_TARGET lttng-ctl>=2.12)
+pkg_check_modules(Archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(Babeltrace REQUIRED IMPORTED_TARGET babeltrace2)
+pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(Systemd REQUIRED IMPORTED_TARGET libsystemd)
+pkg_check_modules(Xxhash REQUIRED libxxhash)
+pkg_check_modules(YamlCpp REQUIRED IMPORTED_TARGET yaml-cpp)
+# Not its CMake package, which would also want the HTTP server and client that we do not use.
+find_library(PrometheusCore prometheus-cpp-core REQUIRED)

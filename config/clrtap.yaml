@@ -1,0 +1,88 @@
+# clrtap needs no config. Each key is shown with its default, commented out.
+# Durations take ms, s, m or h, and sizes KiB, MiB or GiB. Check a file with `clrtap check-config`.
+# SIGHUP reloads it. Only state_dir, lttng.relay, lttng.live_port and lttng.relay_directory need a restart.
+
+# Holds the relay's ring and the checkpoint. It should be in memory: the ring is rewritten all day.
+# For an ordinary user the default is $XDG_RUNTIME_DIR/clrtap, or else /tmp/clrtap-UID.
+#state_dir: /run/clrtap
+
+# debug, info, warning or error.
+#log_level: info
+
+web:
+  # Serves /metrics, /-/healthy and /-/ready. ":10464" means every interface.
+  #listen_address: 127.0.0.1:10464
+  # For a client to send its request. It has six times this to take the response.
+  #timeout: 10s
+
+prometheus:
+  # Export one sum for each app instead of series for each pid, for hosts with many brief processes.
+  #sum_by_app: false
+
+graphite:
+  # Off until this is set: carbon's plaintext port, or a list of several that each get everything.
+  #address: carbon.example:2003
+  #prefix: dotnet
+  # The HOST node of each path. The default is this machine's name.
+  #host: web-01
+  # Must equal the finest step in carbon's storage schema.
+  #interval: 10s
+  # The span that per_second, p50, p99 and max cover.
+  #window: 60s
+  # For each address. When it is full, the oldest points are dropped and counted.
+  #queue_size: 128MiB
+  # Also write allocation by type, and exceptions by type and method. Each name is a whisper file.
+  #by_name: false
+
+lttng:
+  # net://HOST[:CONTROL_PORT[:DATA_PORT]]. The live port is the one after the data port, unless set.
+  #relay: net://127.0.0.1
+  #live_port: 5344
+  # The relay's --output, from which clrtap removes the folders of its own old sessions.
+  #relay_directory: /run/clrtap/relay
+  # Whether to start a session daemon and a relay where there is none.
+  #start_daemons: true
+  # How often events are passed on.
+  #live_timer: 250ms
+  # Shared memory and relay files for each Unix user that runs an app, over all CPUs.
+  #buffer_size: 16MiB
+  #ring_size: 96MiB
+  # A stream that is silent for this long, and four live timers at least, gets a new session.
+  #stall_timeout: 2.5s
+  # A daemon that takes longer than this to answer counts as down.
+  #daemon_timeout: 3s
+  # How long clrtap's own daemon may hang, or someone else's stay away, before clrtap starts one.
+  #replace_daemon_after: 60s
+
+# Turning a family off also turns off the tracepoints that nothing else needs.
+metrics:
+  #gc: true
+  #allocation: true
+  #allocation_by_type: true
+  #exceptions: true
+  #exceptions_by_method: true
+  #contention: true
+  #jit: true
+  #assemblies: true
+  #threads: true
+  #thread_pool: true
+  #process: true
+
+processes:
+  # How long an exited process keeps its series, so that its last increments are scraped.
+  #keep_exited: 5m
+  # The same, counted from its last event, for a process whose exit clrtap cannot see.
+  #keep_silent: 1h
+  # At this many, exited ones go early. If all are running, a new one is dropped and counted.
+  #limit: 5000
+  # Types or methods that get a series of their own in each process. The rest count as "other".
+  #names_per_metric: 100
+
+  # The first rule that matches decides, once, when clrtap first sees a process. Patterns are RE2.
+  # app (the default name), unit and user must match whole; command_line matches anywhere.
+  #rules:
+  #  - match: {command_line: '--tenant[ =]blue', user: shop}
+  #    name: Shop.Api-blue
+  #    labels: {team: checkout}
+  #  - match: {app: dotnet-sdk}
+  #    ignore: true

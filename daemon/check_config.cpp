@@ -1,0 +1,18 @@
+#include <fmt/core.h>
+
+#include "config/config.hpp"
+#include "daemon/commands.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::commands {
+
+int check_config(const std::filesystem::path& config_file) {
+  if (config_file.empty()) {
+    throw config::Error{"the config file's name is empty"};
+  }
+  config::load(config_file);
+  fmt::print("{} is valid\n", printable(config_file.string()));
+  return 0;
+}
+
+}  // namespace clrtap::commands

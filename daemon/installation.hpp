@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "clr/environment.hpp"
+#include "config/config.hpp"
+
+namespace clrtap {
+
+/// Where an ordinary user's own session daemon has its sockets, if that is not LTTng's default.
+/// The daemon and the apps must agree on it. Root's is always in one place.
+std::optional<std::filesystem::path> private_lttng_home(const config::Config& config);
+
+/// The environment for apps, with the bridge that was installed or built beside this program.
+std::vector<clr::Variable> app_environment(const config::Config& config);
+
+}  // namespace clrtap

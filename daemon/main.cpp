@@ -1,0 +1,104 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "config/config.hpp"
+#include "daemon/commands.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace {
+
+using namespace clrtap;  // NOLINT(google-build-using-namespace): main is outside it
+
+int dispatch(int argc, char** argv) {
+  CLI::App app{"Turns the CLR events of .NET processes into Graphite and Prometheus metrics.",
+               "clrtap"};
+  app.set_version_flag("--version", "clrtap " CLRTAP_VERSION);
+  app.require_subcommand(1);
+
+  int status = 0;
+  std::string config_file;
+  const auto add = [&](const char* name, const char* summary, const std::function<int()>& command) {
+    return app.add_subcommand(name, summary)->callback([&status, command] { status = command(); });
+  };
+  const auto with_config = [&](CLI::App* command) {
+    command->add_option("--config", config_file, "The daemon's config")->type_name("FILE");
+    return command;
+  };
+
+  with_config(add("run", "Run the daemon", [&] { return commands::run(config_file); }));
+
+  std::vector<std::string> program;
+  with_config(add("exec", "Run a command so that it can be traced: clrtap exec -- dotnet App.dll",
+                  [&] { return commands::exec(config_file, program); }))
+      ->positionals_at_end()
+      ->add_option("COMMAND", program, "The command and its arguments")
+      ->required();
+
+  const std::map<std::string, clr::EnvironmentFormat> environment_formats{
+      {"shell", clr::EnvironmentFormat::shell},
+      {"systemd", clr::EnvironmentFormat::systemd},
+      {"docker", clr::EnvironmentFormat::docker}};
+  std::string environment_format = "shell";
+  with_config(
+      add("env", "Print the environment in which an app can be traced",
+          [&] { return commands::env(config_file, environment_formats.at(environment_format)); }))
+      ->add_option("--format", environment_format, "For eval, EnvironmentFile= or --env-file")
+      ->check(CLI::IsMember(environment_formats));
+
+  std::string trace;
+  std::string replay_format = "report";
+  CLI::App* replay = with_config(add("replay", "Print the metrics of a recorded trace", [&] {
+    return commands::replay(config_file, trace, replay_format);
+  }));
+  replay->add_option("TRACE", trace, "A trace folder, a .trace.zip or a .nettrace")->required();
+  replay->add_option("--format", replay_format, "The default is a report for a person")
+      ->check(CLI::IsMember({"report", "prometheus", "graphite", "json"}));
+
+  std::uint32_t pid = 0;
+  with_config(add("doctor", "Say why this host or a process gives no data, and how to fix it",
+                  [&] { return commands::doctor(config_file, pid); }))
+      ->add_option("PID", pid, "Check only this process")
+      ->check(CLI::PositiveNumber);
+
+  commands::TopOptions top_options;
+  CLI::App* top = with_config(add("top", "Show a live table of the processes",
+                                  [&] { return commands::top(config_file, top_options); }));
+  top->add_option("--address", top_options.address, "The daemon's HOST:PORT");
+  top->add_option("--sort", top_options.sort, "The column to sort by");
+  top->add_flag("--once", top_options.once, "Print the table once, for scripts");
+
+  add("check-config", "Check a config file", [&] { return commands::check_config(config_file); })
+      ->add_option("FILE", config_file)
+      ->required();
+
+  with_config(add("cleanup", "Remove the session, daemons and files that a stopped clrtap left",
+                  [&] { return commands::cleanup(config_file); }));
+
+  add("list-metrics", "Print every metric, as Markdown", commands::list_metrics);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return status;
+}
+
+int fail(const std::exception& error, int status) {
+  std::ignore = std::fputs(("clrtap: " + printable(error.what()) + "\n").c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    log::start();
+    return dispatch(argc, argv);
+  } catch (const config::Error& error) {
+    return fail(error, commands::bad_config_status);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}

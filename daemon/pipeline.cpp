@@ -1,0 +1,92 @@
+#include "daemon/pipeline.hpp"
+
+#include "support/archive.hpp"
+
+namespace clrtap {
+namespace {
+
+/// Further behind than this, a rate would be an old one under a new stamp, so none is given.
+constexpr Nanos max_lag_for_rates = 15 * second;
+
+/// Measuring the offset jitters by microseconds. More than this is a step of the wall clock.
+constexpr Nanos clock_step = 100 * millisecond;
+
+}  // namespace
+
+Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save)
+    : config_{config},
+      own_metrics_{config.processes, monotonic_now},
+      processes_{config.processes, &procfs_, own_metrics_},
+      app_sums_{process::ProcessTable::catalogue()},
+      keeper_{loop,
+              config.lttng,
+              config.state_dir,
+              processes_,
+              own_metrics_,
+              {.on_new_session = std::move(save), .on_observing = [this](Nanos since) {
+                 processes_.host(local).observed_since = since;
+               }}} {
+  processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
+  processes_.on_expiry = [this](const metrics::Subject& process) {
+    if (config_.sum_by_app) {
+      app_sums_.retire(process, monotonic_now());
+    }
+  };
+}
+
+void Pipeline::start() {
+  tend();
+  keeper_.start(config_.processes.families);
+}
+
+void Pipeline::reconfigure() {
+  keeper_.reconfigure(config_.lttng, config_.processes.families);
+  if (!config_.sum_by_app) {
+    app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
+  }
+}
+
+void Pipeline::tend() {
+  // Only exported instants use the offset. Holding it steady keeps them from seeming to change.
+  Nanos& offset = processes_.host(local).unix_offset;
+  const Nanos measured = unix_now() - monotonic_now();
+  if (std::min(measured - offset, offset - measured) > clock_step) {
+    if (offset != 0) {
+      log::info("the wall clock has stepped by {:.1f} s; durations and rates do not depend on it",
+                static_cast<double>(static_cast<std::int64_t>(measured - offset)) / second);
+    }
+    offset = measured;
+  }
+  processes_.tend();
+}
+
+metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status, Nanos window) {
+  tend();
+  const Nanos now = monotonic_now();
+  const process::Host& host = processes_.host(local);
+  status.ready = keeper_.is_ready();
+  status.lag = elapsed(host.progress, now);
+  status.usage = procfs_.own_usage();
+
+  metrics::Snapshot snapshot;
+  const bool is_current = status.lag <= max_lag_for_rates + (2 * config_.lttng.live_timer);
+  snapshot.subjects = processes_.subjects([&](const process::Host& of) {
+    return is_current ? of.latest_window(window) : metrics::Window{};
+  });
+  for (const metrics::Subject& subject : snapshot.subjects) {
+    ++(subject.exited ? status.exited_processes : status.running_processes);
+  }
+  snapshot.own = own_metrics_.samples(
+      status, {metrics::Window::before(now, window, started_), host.unix_offset});
+  return snapshot;
+}
+
+void Pipeline::sum_by_app(metrics::Snapshot& snapshot) {
+  snapshot.subjects = app_sums_.sum(snapshot.subjects, monotonic_now());
+}
+
+void Pipeline::persist(Archive& archive) {
+  archive(own_metrics_, processes_, app_sums_, graphite_slots_, keeper_);
+}
+
+}  // namespace clrtap

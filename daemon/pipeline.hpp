@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "collectors/pipeline.hpp"
+#include "config/config.hpp"
+#include "export/graphite_slots.hpp"
+#include "lttng/session_keeper.hpp"
+#include "metrics/app_sums.hpp"
+
+namespace clrtap {
+
+/// The source and all that has been counted: the part of the daemon that a checkpoint holds.
+class Pipeline {
+ public:
+  /// `config` must outlive it, and is read again after reconfigure(). `save` writes a checkpoint.
+  Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save);
+
+  void start();
+  void reconfigure();
+  /// Follows the processes in /proc. Call it every few seconds.
+  void tend();
+
+  /// Each process on its own. `status` need only have the exporters' part.
+  metrics::Snapshot snapshot(collectors::PipelineMetrics::Status status, Nanos window);
+  /// Replaces the processes with their apps' sums.
+  void sum_by_app(metrics::Snapshot& snapshot);
+
+  Health& health() { return own_metrics_; }
+  lttng::SessionKeeper& keeper() { return keeper_; }
+  exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
+  void persist(Archive& archive);
+
+ private:
+  static constexpr clr::HostId local = 0;
+
+  const config::Config& config_;
+  process::Procfs procfs_;
+  collectors::PipelineMetrics own_metrics_;
+  process::ProcessTable processes_;
+  metrics::AppSums app_sums_;
+  exporters::GraphiteSlots graphite_slots_;
+  lttng::SessionKeeper keeper_;
+  Nanos started_ = monotonic_now();
+};
+
+}  // namespace clrtap

@@ -1,0 +1,196 @@
+#include "daemon/service.hpp"
+
+#include "export/prometheus.hpp"
+#include "support/archive.hpp"
+#include "support/bytes.hpp"
+#include "support/checkpoint.hpp"
+
+namespace clrtap {
+namespace {
+
+constexpr Nanos tend_interval = 2 * second;
+/// Well inside the time that the ring holds, so that a killed clrtap finds its place again.
+constexpr Nanos save_interval = 10 * second;
+
+}  // namespace
+
+Service::Service(EventLoop& loop, config::Config config)
+    : loop_{loop},
+      config_{std::move(config)},
+      state_directory_{config_},
+      site_{loop,
+            {.snapshot = [this](Nanos window) { return snapshot(window); },
+             .status = [this] { return status(); }}} {
+  log::set_level(config_.log_level);
+  restore();
+  http_ = listen(config_.web);
+  connect_graphite();
+  pipeline_->start();
+
+  last_stamp_ = unix_now() / config_.graphite.interval * config_.graphite.interval;
+  loop_.repeat([this] { return flush_when_due(); });
+  loop_.repeat([this] {
+    pipeline_->tend();
+    state_directory_.check_space();
+    if (elapsed(last_save_, monotonic_now()) >= save_interval) {
+      save();
+    }
+    return tend_interval;
+  });
+}
+
+void Service::restore() {
+  const auto start_afresh = [this] {
+    pipeline_ = std::make_unique<Pipeline>(loop_, config_, [this] { save(); });
+  };
+  start_afresh();
+  const auto file = read_file(state_directory_.checkpoint(), checkpoint::max_size);
+  if (!file && errno == ENOENT) {
+    return;
+  }
+  try {
+    const std::string state = checkpoint::open(file.value_or(""), boot_id_);
+    Archive archive{state};
+    archive(*pipeline_);
+    log::info("resuming from the checkpoint");
+    if (!pipeline_->keeper().has_session()) {
+      health().on_gap(Gap::restart);
+    }
+  } catch (const BadData& cause) {
+    log::warning("starting afresh, as the checkpoint cannot be used: {}", cause.what());
+    start_afresh();
+    health().on_gap(Gap::checkpoint_unusable);
+  }
+}
+
+void Service::save() {
+  last_save_ = monotonic_now();
+  Archive archive;
+  archive(*pipeline_);
+  try {
+    // No fsync: what a power cut leaves is from another boot, and is not used anyway.
+    replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
+  } catch (const std::system_error& error) {
+    health().on_drop(Drop::checkpoint_write_failed, 1);
+    log::error("{}", error.what());
+  }
+}
+
+metrics::Snapshot Service::snapshot(Nanos window) {
+  collectors::PipelineMetrics::Status status;
+  for (const auto& carbon : carbons_) {
+    status.graphite_queue_points += carbon->queue().unwritten_points();
+    status.graphite_queue_bytes += carbon->queue().bytes();
+  }
+  return pipeline_->snapshot(status, std::min(window, config_.processes.window));
+}
+
+exporters::HttpResponse Service::respond(std::string_view target) {
+  const std::string_view path = target.substr(0, target.find('?'));
+  if (path == "/metrics") {
+    metrics::Snapshot now = snapshot();
+    if (config_.sum_by_app) {
+      pipeline_->sum_by_app(now);
+    }
+    save();
+    return {200, exporters::prometheus_text(now), exporters::prometheus_content_type};
+  }
+  if (path == "/-/healthy") {
+    return {200, "healthy\n"};
+  }
+  if (path == "/-/ready") {
+    return {pipeline_->keeper().is_ready() ? 200U : 503U, status() + "\n"};
+  }
+  return site_.respond(target).value_or(
+      exporters::HttpResponse{404, "clrtap serves /, /metrics, /-/healthy and /-/ready.\n"});
+}
+
+std::string Service::status() const {
+  const lttng::SessionKeeper& keeper = pipeline_->keeper();
+  if (keeper.is_ready()) {
+    return "ready";
+  }
+  return "not ready: " + (keeper.problem().empty() ? "checking the session" : keeper.problem());
+}
+
+std::unique_ptr<exporters::HttpServer> Service::listen(const config::Web& web) {
+  auto server = std::make_unique<exporters::HttpServer>(
+      loop_, web.listen_address, web.timeout,
+      [this](std::string_view target) { return respond(target); }, health());
+  log::info("serving http://{}/metrics", server->address().text());
+  return server;
+}
+
+void Service::connect_graphite() {
+  const std::vector<Endpoint>& addresses = config_.graphite.addresses;
+  carbons_.resize(addresses.size());
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    if (carbons_[index]) {
+      carbons_[index]->redirect(addresses[index]);
+    } else {
+      carbons_[index] =
+          std::make_unique<exporters::GraphiteSender>(loop_, addresses[index], health());
+    }
+  }
+}
+
+Nanos Service::flush_when_due() {
+  // whisper rounds a stamp down to its slot, so flushes keep to multiples of the interval.
+  const Nanos interval = config_.graphite.interval;
+  const Nanos stamp = unix_now() / interval * interval;
+  if (std::exchange(last_stamp_, stamp) != stamp) {
+    flush_graphite(stamp);
+  }
+  // Never for long, so that a step of the clock or a new interval is soon noticed.
+  return std::min(interval - (unix_now() % interval), 5 * second);
+}
+
+void Service::flush_graphite(Nanos stamp) {
+  if (carbons_.empty()) {
+    return;
+  }
+  std::string text = exporters::graphite_text(snapshot(), config_.graphite.format,
+                                              pipeline_->graphite_slots(), stamp / second);
+  text.shrink_to_fit();
+  const auto batch = std::make_shared<const std::string>(std::move(text));
+  save();
+  for (const auto& carbon : carbons_) {
+    carbon->send(batch, config_.graphite.queue_size);
+  }
+}
+
+void Service::reconfigure(config::Config config) {
+  if (config.state_dir != config_.state_dir || config.lttng.relay != config_.lttng.relay ||
+      config.lttng.relay_directory != config_.lttng.relay_directory) {
+    throw std::runtime_error{
+        "state_dir and the relay's address and folder need a restart to change"};
+  }
+  if (config.web != config_.web) {
+    http_.reset();  // The new address may overlap the old.
+    try {
+      http_ = listen(config.web);
+    } catch (const std::runtime_error&) {
+      http_ = listen(config_.web);
+      throw;
+    }
+  }
+  config_ = std::move(config);
+  log::set_level(config_.log_level);
+  connect_graphite();
+  pipeline_->reconfigure();
+}
+
+void Service::stop(bool for_good) {
+  http_.reset();
+  pipeline_->keeper().stop(for_good);
+  flush_graphite(last_stamp_);
+  save();
+  loop_.run_until(
+      [this] {
+        return std::ranges::none_of(carbons_,
+                                    [](const auto& one) { return !!one->queue().next(); });
+      },
+      500 * millisecond);
+}
+
+}  // namespace clrtap

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "daemon/pipeline.hpp"
+#include "daemon/state_directory.hpp"
+#include "export/graphite_sender.hpp"
+#include "export/http_server.hpp"
+#include "page/site.hpp"
+
+namespace clrtap {
+
+/// The running daemon: the pipeline, its exporters and its checkpoint.
+///
+/// A checkpoint is written before any value leaves, so no restart can make an exported counter
+/// fall.
+class Service {
+ public:
+  /// Throws std::runtime_error if the state folder or the port is in use.
+  Service(EventLoop& loop, config::Config config);
+
+  /// Keeps the old config, and throws std::runtime_error, if the new one cannot be used.
+  void reconfigure(config::Config config);
+  /// See SessionKeeper::stop. Takes under five seconds.
+  void stop(bool for_good);
+
+  Health& health() { return pipeline_->health(); }
+  /// One line on how it is doing.
+  [[nodiscard]] std::string status() const;
+
+ private:
+  void restore();
+  void save();
+  /// Rates cover `window`, or the configured one if that is shorter.
+  metrics::Snapshot snapshot(Nanos window = never);
+  exporters::HttpResponse respond(std::string_view target);
+  std::unique_ptr<exporters::HttpServer> listen(const config::Web& web);
+  void connect_graphite();
+  Nanos flush_when_due();
+  void flush_graphite(Nanos stamp);
+
+  EventLoop& loop_;
+  config::Config config_;
+  StateDirectory state_directory_;
+  std::string boot_id_ = process::boot_id();
+  std::unique_ptr<Pipeline> pipeline_;
+  page::Site site_;
+  std::unique_ptr<exporters::HttpServer> http_;
+  std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;
+  Nanos last_stamp_ = 0;
+  Nanos last_save_ = 0;
+};
+
+}  // namespace clrtap

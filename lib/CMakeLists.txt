@@ -1,0 +1,25 @@
+# One library for each folder, in the order of the data. Each may use only those that it links.
+function(add_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} ${ARGN})
+  include(${name}/generated.cmake OPTIONAL)
+endfunction()
+
+add_part(support PUBLIC fmt::fmt Boost::headers Threads::Threads PRIVATE spdlog::spdlog)
+target_include_directories(support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(support PUBLIC
+  BOOST_ASIO_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED CLRTAP_VERSION="${PROJECT_VERSION}")
+
+add_part(ctf PUBLIC support PRIVATE taocpp::pegtl)
+add_part(clr PUBLIC support)
+add_part(metrics PUBLIC support)
+add_part(collectors PUBLIC clr metrics)
+add_part(process PUBLIC collectors PRIVATE PkgConfig::Re2)
+add_part(lttng PUBLIC ctf clr PRIVATE process PkgConfig::LttngCtl ${CMAKE_DL_LIBS})
+add_part(export PUBLIC metrics PRIVATE ${PrometheusCore} PkgConfig::Deflate)
+add_part(config PUBLIC process export PRIVATE PkgConfig::YamlCpp PkgConfig::Re2)
+add_part(recording PUBLIC process export PRIVATE PkgConfig::Babeltrace PkgConfig::Archive)
+add_part(page PUBLIC process export)
+add_part(doctor PUBLIC config PRIVATE lttng PkgConfig::LttngCtl PkgConfig::Re2)
+set_source_files_properties(support/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

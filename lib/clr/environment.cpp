@@ -1,0 +1,80 @@
+#include "clr/environment.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+namespace clrtap::clr {
+namespace {
+
+/// Double quotes mean the same to a shell and to systemd.
+std::string in_quotes(std::string_view value) {
+  std::string text = "\"";
+  for (const char character : value) {
+    if (std::string_view{"\"\\`$"}.find(character) != std::string_view::npos) {
+      text += '\\';
+    }
+    text += character;
+  }
+  return text + '"';
+}
+
+std::string format_variable(const Variable& variable, EnvironmentFormat format) {
+  if (format == EnvironmentFormat::shell) {
+    // The shell extends the list itself, so a saved copy also keeps a later caller's own.
+    const std::string own = fmt::format(R"("${{{0}:+${0}:}}")", variable.name);
+    return fmt::format("export {}={}{}\n", variable.name, variable.extends_list ? own : "",
+                       in_quotes(variable.value));
+  }
+  const std::string value = variable.value_over(std::getenv(variable.name.c_str()));
+  if (format == EnvironmentFormat::docker && value.find('\n') != std::string::npos) {
+    throw std::runtime_error{variable.name + " has a line break, which an env file cannot hold"};
+  }
+  return fmt::format("{}={}\n", variable.name,
+                     format == EnvironmentFormat::docker ? value : in_quotes(value));
+}
+
+}  // namespace
+
+std::string Variable::value_over(const char* inherited) const {
+  if (!extends_list || inherited == nullptr || *inherited == 0) {
+    return value;
+  }
+  const bool listed =
+      fmt::format(":{}:", inherited).find(fmt::format(":{}:", value)) != std::string::npos;
+  return listed ? inherited : fmt::format("{}:{}", inherited, value);
+}
+
+std::vector<Variable> app_environment(const EnvironmentOptions& options) {
+  std::vector<Variable> variables;
+  // Before .NET 6 only the old prefix is read. From then on the new one wins where both are set.
+  for (const std::string prefix : {"DOTNET_", "COMPlus_"}) {
+    variables.push_back({prefix + "EnableEventLog", "1"});
+    // EnableEventLog starts a hidden listener to every EventSource, which forces a heap dump at
+    // start-up and makes throwing six times dearer. A filter that matches no name disarms it.
+    variables.push_back({prefix + "EventSourceFilter", "none"});
+    // GC, loader, JIT, contention, exception and threading keywords, verbose for allocation ticks.
+    // The last colon keeps the runtime's parser, which looks for a fourth field, inside the string.
+    variables.push_back({prefix + "LTTngConfig", "Microsoft-Windows-DotNETRuntime:1C019:5:"});
+  }
+  // Spares the app a walk of all its shared objects whenever a session starts.
+  variables.push_back({"LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1"});
+  if (options.lttng_home) {
+    variables.push_back({"LTTNG_HOME", *options.lttng_home});
+  }
+  if (options.bridge_directory) {
+    variables.push_back({"LD_LIBRARY_PATH", *options.bridge_directory, true});
+  }
+  return variables;
+}
+
+std::string format_environment(const std::vector<Variable>& variables, EnvironmentFormat format) {
+  std::string text;
+  for (const Variable& variable : variables) {
+    text += format_variable(variable, format);
+  }
+  return text;
+}
+
+}  // namespace clrtap::clr

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include "clr/events.hpp"
+#include "support/time.hpp"
+
+namespace clrtap {
+class Archive;
+}
+
+namespace clrtap::clr {
+
+/// A host's position in the process table's list of hosts.
+using HostId = std::uint32_t;
+
+struct ProcessKey {
+  std::uint64_t pid_namespace = 0;  // Its inode; zero where the trace does not say.
+  std::uint32_t pid = 0;            // Within that namespace.
+  HostId host = 0;
+
+  auto operator<=>(const ProcessKey&) const = default;
+  void persist(Archive& archive);
+};
+
+/// Where and when an event happened.
+struct Origin {
+  static constexpr std::uint32_t unknown_user = ~std::uint32_t{0};
+
+  ProcessKey process;
+  std::uint32_t thread = 0;
+  std::uint32_t user = unknown_user;
+  Nanos time = 0;
+  /// For an ordered event: none has been lost from this time until `time`.
+  Nanos unbroken_since = 0;
+
+  /// Whether this event may be paired with one that happened at `earlier`.
+  [[nodiscard]] bool follows(Nanos earlier) const {
+    return earlier >= unbroken_since && earlier <= time;
+  }
+};
+
+struct Event {
+  Origin origin;
+  Payload payload;
+
+  /// Only for ordered events.
+  void persist(Archive& archive);
+};
+
+/// What a source delivers to.
+class EventSink {
+ public:
+  virtual void on_event(const Event& event) = 0;
+  /// Every event of `host` before `time` has been delivered, or is lost.
+  virtual void on_progress(HostId host, Nanos time) = 0;
+
+ protected:
+  ~EventSink() = default;
+};
+
+}  // namespace clrtap::clr

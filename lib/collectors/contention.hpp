@@ -1,0 +1,24 @@
+#pragma once
+
+#include "collectors/collector.hpp"
+#include "collectors/pending.hpp"
+
+namespace clrtap::collectors {
+
+class ContentionCollector final : public Collector {
+ public:
+  static constexpr Family family = Family::contention;
+  explicit ContentionCollector(const Settings& settings);
+
+  void on(const Origin& origin, const clr::ContentionStart& start);
+  void on(const Origin& origin, const clr::ContentionStop& stop);
+  void start_at_zero() override;
+
+ private:
+  Counters count_;
+  Counters time_;
+  Histograms duration_;
+  Pending<Nanos> starts_;  // Only recordings have starts, and they are read in order.
+};
+
+}  // namespace clrtap::collectors

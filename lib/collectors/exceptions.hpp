@@ -1,0 +1,43 @@
+#pragma once
+
+#include "collectors/collector.hpp"
+#include "collectors/pending.hpp"
+#include "metrics/named_counters.hpp"
+
+namespace clrtap::collectors {
+
+/// Counts catches, which are safe to trace. Where a recording has the throws too, it counts those,
+/// and only such catches as have no throw: the runtime drops some throw events.
+class ExceptionCollector final : public Collector {
+ public:
+  static constexpr Family family = Family::exceptions;
+  explicit ExceptionCollector(const Settings& settings);
+
+  void on(const Origin& origin, const clr::ExceptionCatch& /*caught*/) {
+    if (in_flight_.empty() || !in_flight_.take(origin.thread)) {
+      total_.add(origin.time);
+    }
+  }
+  void on(const Origin& origin, const clr::ExceptionThrown& thrown);
+  void start_at_zero() override { total_.start(); }
+
+ private:
+  Counters total_;
+  metrics::NamedCounters by_type_;
+  Pending<bool> in_flight_;
+};
+
+class ExceptionsByMethodCollector final : public Collector {
+ public:
+  static constexpr Family family = Family::exceptions_by_method;
+  explicit ExceptionsByMethodCollector(const Settings& settings);
+
+  void on(const Origin& origin, const clr::ExceptionCatch& caught) {
+    by_method_.add(origin.time, caught.method, 1);
+  }
+
+ private:
+  metrics::NamedCounters by_method_;
+};
+
+}  // namespace clrtap::collectors

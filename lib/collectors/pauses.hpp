@@ -1,0 +1,49 @@
+#pragma once
+
+#include "collectors/collector.hpp"
+#include "collectors/pending.hpp"
+
+namespace clrtap::collectors {
+
+/// Times each suspension of the runtime, from SuspendEEBegin to RestartEEEnd on the same thread,
+/// and charges it once: to the collection that starts inside it, whichever thread announces that.
+class PauseCollector final : public Collector {
+ public:
+  static constexpr Family family = Family::gc;
+  explicit PauseCollector(const Settings& settings);
+
+  void on(const Origin& origin, const clr::SuspendBegin& begin);
+  void on(const Origin& origin, const clr::SuspendEnd& end);
+  void on(const Origin& origin, const clr::RestartEnd& restart);
+  void on(const Origin& origin, const clr::GcStart& start);
+  void on(const Origin& origin, const clr::GcEnd& end);
+  void start_at_zero() override;
+  void persist_state(Archive& archive) override;
+
+ private:
+  struct Suspension {
+    Nanos begin = 0;
+    Nanos suspended = 0;
+    std::uint32_t reason = 0;
+    clr::GcStart collection;  // Its number is zero until there is one.
+    void persist(Archive& archive);
+  };
+
+  void end_gc_pause(const Origin& origin, const Suspension& suspension);
+
+  const Settings& settings_;
+  Counters time_;
+  Histograms by_generation_;
+  Histograms overall_;
+  Histograms time_to_suspend_;
+  Counters other_count_;
+  Counters other_time_;
+
+  /// Several at once, because the begin event comes before the thread takes the lock to suspend.
+  Pending<Suspension> open_;
+  std::uint32_t suspending_thread_ = 0;
+  Nanos last_pause_end_ = 0;
+  Suspension background_;  // The one that started the running background collection.
+};
+
+}  // namespace clrtap::collectors

@@ -1,0 +1,47 @@
+#include "collectors/process_metrics.hpp"
+
+namespace clrtap::collectors {
+
+ProcessMetrics::ProcessMetrics(const Settings& settings)
+    : ProcessMetrics{settings, std::make_index_sequence<std::tuple_size_v<Collectors>>{}} {}
+
+void ProcessMetrics::for_each(const std::function<void(Family, Collector&)>& visit) {
+  std::apply([&](auto&... collector) { (visit(collector.family, collector), ...); }, collectors_);
+}
+
+void ProcessMetrics::read(const metrics::Reading& reading, clr::Families recorded,
+                          std::vector<metrics::Sample>& samples) {
+  for_each([&](Family family, Collector& collector) {
+    if (settings_.families.has(family)) {
+      if (instrumented_ && recorded.has(family)) {
+        collector.start_at_zero();
+      }
+      collector.read(reading, samples);
+    }
+  });
+}
+
+void ProcessMetrics::persist(Archive& archive) {
+  std::size_t stored = std::tuple_size_v<Collectors>;
+  archive(instrumented_, stored);
+  for_each([&](Family /*family*/, Collector& collector) {
+    if (stored > 0) {
+      --stored;
+      collector.persist_series(archive);
+      collector.persist_state(archive);
+    }
+  });
+}
+
+std::vector<std::pair<Family, const Metric*>> ProcessMetrics::declarations() {
+  const Settings settings;
+  std::vector<std::pair<Family, const Metric*>> declared;
+  ProcessMetrics{settings}.for_each([&](Family family, const Collector& collector) {
+    for (const Metric* metric : collector.declarations()) {
+      declared.emplace_back(family, metric);
+    }
+  });
+  return declared;
+}
+
+}  // namespace clrtap::collectors

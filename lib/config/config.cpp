@@ -1,0 +1,213 @@
+#include "config/config.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+
+#include "config/rules.hpp"
+#include "config/schema.hpp"
+#include "config/values.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::config {
+namespace {
+
+constexpr std::size_t max_file_size = std::size_t{1024} * 1024;
+constexpr std::uint16_t carbon_port = 2003;
+
+auto duration(Nanos& target, const char* least, const char* most) {
+  return [=, &target](const Value& value) { target = value.as(parse_duration, least, most); };
+}
+
+auto whole_seconds(Nanos& target, const char* most) {
+  return [=, &target](const Value& value) {
+    target = value.as(parse_duration, "1s", most);
+    if (target % second != 0) {
+      value.expected("a whole number of seconds");
+    }
+  };
+}
+
+auto size(std::uint64_t& target, const char* least, const char* most) {
+  return [=, &target](const Value& value) { target = value.as(parse_size, least, most); };
+}
+
+auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) {
+  return [=, &target](const Value& value) { target = value.as(parse_count, least, most); };
+}
+
+auto flag(bool& target) {
+  return [&target](const Value& value) { target = value.flag(); };
+}
+
+auto folder(std::filesystem::path& target) {
+  return [&target](const Value& value) {
+    // The daemon, `clrtap exec` and LTTng each have their own working folder.
+    target = (std::filesystem::path{value.text()} / "").lexically_normal().parent_path();
+    if (!target.is_absolute() || target == "/") {
+      value.expected("the absolute path of a folder");
+    }
+  };
+}
+
+auto graphite_name(std::string& target, const char* pattern, const char* what) {
+  return [=, &target](const Value& value) {
+    target = value.text();
+    if (target.size() > max_name_size || !process::Pattern{pattern}.matches_all_of(target)) {
+      value.expected(what);
+    }
+  };
+}
+
+log::Level parse_log_level(const std::string& text) {
+  constexpr auto names = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
+  const auto* found = std::ranges::find(names, text);
+  if (found == names.end()) {
+    throw std::invalid_argument{"debug, info, warning or error"};
+  }
+  return static_cast<log::Level>(found - names.begin());
+}
+
+Schema graphite_schema(Config& config) {
+  Graphite& graphite = config.graphite;
+  return {
+      {"graphite.address",
+       [&](const Value& value) {
+         for (const Value& item : value.items()) {
+           if (!item.text().empty()) {
+             graphite.addresses.push_back(item.as(parse_endpoint, carbon_port));
+           }
+         }
+       }},
+      {"graphite.prefix", graphite_name(graphite.format.prefix, R"([\w-]+(\.[\w-]+)*)",
+                                        "letters, digits, _ and -, with single dots between")},
+      {"graphite.host", graphite_name(graphite.format.host, R"([\w.-]+)", "a host name")},
+      {"graphite.interval", whole_seconds(graphite.interval, "1h")},
+      {"graphite.window", whole_seconds(config.processes.window, "1h")},
+      {"graphite.queue_size", size(graphite.queue_size, "1KiB", "16GiB")},
+      {"graphite.by_name", flag(graphite.format.by_name)},
+  };
+}
+
+Schema lttng_schema(lttng::Settings& lttng, std::size_t& live_port) {
+  return {
+      {"lttng.relay", [&](const Value& value) { lttng.relay = value.as(parse_relay); }},
+      {"lttng.live_port", count(live_port, 1, 65535)},
+      {"lttng.relay_directory", folder(lttng.relay_directory)},
+      {"lttng.start_daemons", flag(lttng.start_daemons)},
+      {"lttng.live_timer", duration(lttng.live_timer, "10ms", "10s")},
+      {"lttng.buffer_size", size(lttng.buffer_size, "64KiB", "16GiB")},
+      {"lttng.ring_size", size(lttng.ring_size, "1MiB", "1024GiB")},
+      {"lttng.stall_timeout", duration(lttng.stall_timeout, "100ms", "10m")},
+      {"lttng.daemon_timeout", duration(lttng.daemon_timeout, "100ms", "10m")},
+      {"lttng.replace_daemon_after", duration(lttng.replace_daemon_after, "1s", "24h")},
+  };
+}
+
+Schema process_schema(process::Settings& processes) {
+  Schema schema{
+      {"processes.keep_exited", duration(processes.keep_exited, "1s", "24h")},
+      {"processes.keep_silent", duration(processes.keep_silent, "1s", "30d")},
+      {"processes.limit", count(processes.limit, 1, 1'000'000)},
+      {"processes.names_per_metric", count(processes.names_per_metric, 2, 10'000)},
+      {"processes.rules",
+       [&](const Value& value) {
+         for (const Value& item : value.items()) {
+           processes.rules.push_back(parse_rule(item));
+         }
+       }},
+  };
+  for (std::size_t index = 0; index < clr::family_names.size(); ++index) {
+    schema[fmt::format("metrics.{}", clr::family_names.at(index))] = [&,
+                                                                      index](const Value& value) {
+      processes.families.set(static_cast<clr::Family>(index), value.flag());
+    };
+  }
+  return schema;
+}
+
+std::filesystem::path default_state_dir() {
+  if (::geteuid() == 0) {
+    return "/run/clrtap";
+  }
+  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
+  // `su` passes on the variable of the user who ran it.
+  if (runtime != nullptr && *runtime == '/' && ::access(runtime, W_OK) == 0) {
+    return std::filesystem::path{runtime} / "clrtap";
+  }
+  return fmt::format("/tmp/clrtap-{}", ::geteuid());
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+/// The one document that has content. A null node if none has.
+YAML::Node only_document(const std::string& yaml, const std::string& name) {
+  try {
+    std::vector<YAML::Node> documents;
+    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
+      if (!document.IsNull()) {
+        documents.push_back(document);
+      }
+    }
+    if (documents.size() > 1) {
+      Value{documents[1], name, "", documents[1].Mark().line}.fail(
+          "expected one YAML document, but a second starts here");
+    }
+    return documents.empty() ? YAML::Node{} : documents.front();
+  } catch (const YAML::Exception& error) {
+    const bool has_tab = yaml.find("\n\t") != std::string::npos;
+    Value{{}, name, "", error.mark.line}.fail("not valid YAML: " + error.msg +
+                                              (has_tab ? "; indent with spaces, not tabs" : ""));
+  }
+}
+
+}  // namespace
+
+Config parse(const std::string& yaml, const std::string& name) {
+  Config config{.state_dir = default_state_dir()};
+  config.graphite.format.host = host_name();
+  std::size_t live_port = 0;
+  Schema schema{
+      {"state_dir", folder(config.state_dir)},
+      {"log_level", [&](const Value& value) { config.log_level = value.as(parse_log_level); }},
+      {"web.listen_address",
+       [&](const Value& value) { config.web.listen_address = value.as(parse_listen_address); }},
+      {"web.timeout", duration(config.web.timeout, "100ms", "10m")},
+      {"prometheus.sum_by_app", flag(config.sum_by_app)},
+  };
+  schema.merge(graphite_schema(config));
+  schema.merge(lttng_schema(config.lttng, live_port));
+  schema.merge(process_schema(config.processes));
+  const YAML::Node document = only_document(yaml, name);
+  config::apply(schema, Value{document, name, "", std::max(document.Mark().line, 0)});
+
+  lttng::Settings& lttng = config.lttng;
+  if (live_port != 0) {
+    lttng.relay.live_port = static_cast<std::uint16_t>(live_port);
+  }
+  if (lttng.relay_directory.empty()) {
+    lttng.relay_directory = config.state_dir / "relay";
+  }
+  // A healthy stream gives a sign of life only once each live tick.
+  lttng.stall_timeout = std::max(lttng.stall_timeout, 4 * lttng.live_timer);
+  return config;
+}
+
+Config load(const std::filesystem::path& file) {
+  const auto yaml = file.empty() ? std::string{} : read_file(file, max_file_size + 1);
+  if (!yaml) {
+    throw Error{
+        printable(fmt::format("{}: cannot be read: {}", file.string(), std::strerror(errno)))};
+  }
+  if (yaml->size() > max_file_size) {
+    throw Error{printable(file.string() + ": a config file may be 1 MiB at most")};
+  }
+  return parse(*yaml, file);
+}
+
+}  // namespace clrtap::config

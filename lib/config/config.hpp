@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "export/graphite.hpp"
+#include "lttng/settings.hpp"
+#include "process/process_table.hpp"
+#include "support/endpoint.hpp"
+#include "support/log.hpp"
+
+namespace clrtap::config {
+
+/// Says what is wrong and where: "FILE:LINE: KEY: ...".
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Web {
+  Endpoint listen_address{"127.0.0.1", 10464};
+  Nanos timeout = 10 * second;
+  bool operator==(const Web&) const = default;
+};
+
+struct Graphite {
+  std::vector<Endpoint> addresses;
+  exporters::GraphiteFormat format;
+  Nanos interval = 10 * second;
+  std::uint64_t queue_size = 128 * lttng::mebibyte;
+};
+
+/// A checked config, with every default filled in. config/clrtap.yaml explains the keys.
+struct Config {
+  std::filesystem::path state_dir;
+  log::Level log_level = log::Level::info;
+  Web web;
+  bool sum_by_app = false;
+  Graphite graphite;
+  lttng::Settings lttng;
+  process::Settings processes;
+};
+
+/// The defaults if `file` is empty. Throws Error.
+Config load(const std::filesystem::path& file);
+/// `name` stands for the file in errors.
+Config parse(const std::string& yaml, const std::string& name);
+
+}  // namespace clrtap::config

@@ -1,0 +1,83 @@
+#include "config/rules.hpp"
+
+#include <algorithm>
+
+#include "process/process_table.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::config {
+namespace {
+
+constexpr std::size_t max_labels = 16;
+
+process::Pattern parse_pattern(const std::string& text) {
+  try {
+    return process::Pattern{text};
+  } catch (const std::invalid_argument& cause) {
+    throw std::invalid_argument{std::string{"a regular expression ("} + cause.what() + ")"};
+  }
+}
+
+std::string parse_name(const std::string& text) {
+  if (text.empty() || clean_name(text) != text) {
+    throw std::invalid_argument{"a name of 1 to 200 bytes of UTF-8"};
+  }
+  return text;
+}
+
+bool is_taken(std::string_view label) {
+  for (const metrics::Metric* metric : process::ProcessTable::catalogue()) {
+    if (std::ranges::count(metric->labels, label, &metrics::Label::name) > 0) {
+      return true;
+    }
+  }
+  return label == "app" || label == "pid" || label == "pid_ns" || label == "host" ||
+         label == "le" || label.starts_with("__");
+}
+
+metrics::Labels parse_labels(const Value& mapping) {
+  static const process::Pattern label_name{"[A-Za-z_][A-Za-z0-9_]{0,99}"};
+  metrics::Labels labels;
+  for (const auto& [name, value] : mapping.entries()) {
+    if (!label_name.matches_all_of(name)) {
+      value.fail("expected a label name of letters, digits and underscores");
+    }
+    if (is_taken(name)) {
+      value.fail("clrtap or Prometheus already uses this label; choose another name");
+    }
+    if (labels.size() == max_labels) {
+      value.fail("a rule may have 16 labels at most");
+    }
+    labels.emplace_back(name, value.as(parse_name));
+  }
+  std::ranges::sort(labels);  // Two rules with the same labels give the same series.
+  return labels;
+}
+
+}  // namespace
+
+Schema match_schema(process::Match& match) {
+  const auto into = [](std::optional<process::Pattern>& pattern) {
+    return [&pattern](const Value& value) { pattern = value.as(parse_pattern); };
+  };
+  return {{"match.app", into(match.app)},
+          {"match.command_line", into(match.command_line)},
+          {"match.unit", into(match.unit)},
+          {"match.user", into(match.user)}};
+}
+
+process::Rule parse_rule(const Value& value) {
+  process::Rule rule;
+  Schema schema = match_schema(rule.match);
+  schema["name"] = [&](const Value& name) { rule.name = name.as(parse_name); };
+  schema["labels"] = [&](const Value& labels) { rule.labels = parse_labels(labels); };
+  schema["ignore"] = [&](const Value& ignore) { rule.ignore = ignore.flag(); };
+  config::apply(schema, value);
+  const process::Match& match = rule.match;
+  if (!match.app && !match.command_line && !match.unit && !match.user) {
+    value.fail("expected a 'match' with app, command_line, unit or user");
+  }
+  return rule;
+}
+
+}  // namespace clrtap::config

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace clrtap::config {
+
+/// A YAML node that knows its place, so that every complaint names file, line and key.
+class Value {
+ public:
+  Value(const YAML::Node& node, std::string file, std::string key, int line)
+      : node_{node}, file_{std::move(file)}, key_{std::move(key)}, line_{line} {}
+
+  /// Throws Error.
+  [[noreturn]] void fail(const std::string& complaint) const;
+  [[noreturn]] void expected(const std::string& what) const;
+
+  /// Without the blanks around it. Quotes make no difference.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool flag() const;
+  /// The elements of a list. Any other value is a list of one.
+  [[nodiscard]] std::vector<Value> items() const;
+  /// A mapping's keys with their values, none of them twice.
+  [[nodiscard]] std::vector<std::pair<std::string, Value>> entries() const;
+  /// A key with nothing after it, which is as if it were not there.
+  [[nodiscard]] bool is_empty() const { return node_.IsNull(); }
+
+  /// Passes the text through one of the parsers of values.hpp.
+  template <class Parser, class... Extra>
+  auto as(Parser parser, const Extra&... extra) const {
+    try {
+      return parser(text(), extra...);
+    } catch (const std::invalid_argument& wanted) {
+      expected(wanted.what());
+    }
+  }
+
+ private:
+  YAML::Node node_;
+  std::string file_;
+  std::string key_;
+  int line_;
+};
+
+/// What to do with each key, by its dotted path.
+using Schema = std::map<std::string, std::function<void(const Value&)>>;
+
+/// Walks nested mappings. A key that the schema lacks is an error, with the nearest that it has.
+void apply(const Schema& schema, const Value& mapping);
+
+}  // namespace clrtap::config

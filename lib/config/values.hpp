@@ -1,0 +1,26 @@
+#pragma once
+
+// Each parser throws std::invalid_argument with what it expected.
+
+#include <string>
+#include <string_view>
+
+#include "lttng/settings.hpp"
+#include "support/endpoint.hpp"
+
+namespace clrtap::config {
+
+/// "500ms", "10s", "1.5m", "1h30m". The limits are written the same way.
+Nanos parse_duration(std::string_view text, std::string_view least, std::string_view most);
+/// "64MiB", "1.5 GB", "512k". A bare k, M or G is binary, as in LTTng and systemd.
+std::uint64_t parse_size(std::string_view text, std::string_view least, std::string_view most);
+std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most);
+
+/// "HOST:PORT" or "[IPV6]:PORT". The port may be left out if there is a default.
+Endpoint parse_endpoint(const std::string& text, std::uint16_t default_port);
+/// The same, but ":PORT" means every interface, and port 0 any free one.
+Endpoint parse_listen_address(const std::string& text);
+/// "net://HOST[:CONTROL[:DATA]]". The live port is the one after the data port.
+lttng::Relay parse_relay(const std::string& text);
+
+}  // namespace clrtap::config

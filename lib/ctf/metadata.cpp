@@ -1,0 +1,97 @@
+#include "ctf/metadata.hpp"
+
+#include <bit>
+
+namespace clrtap::ctf {
+
+static_assert(std::endian::native == std::endian::little);
+
+void Metadata::append(std::string_view bytes) {
+  // CTF 1.8, section 7.1: magic, UUID, checksum, content and packet size in bits, five more bytes.
+  constexpr std::size_t header_size = 37;
+  constexpr std::uint32_t magic = 0x75D11D57;
+  size_ += bytes.size();
+  if (size_ > max_size) {
+    throw BadData{"the trace's metadata is larger than 32 MiB"};
+  }
+  unparsed_ += bytes;
+  std::string_view rest = unparsed_;
+  while (rest.size() >= header_size) {
+    const std::size_t content_size = load<std::uint32_t>(rest.data() + 24) / 8;
+    const std::size_t packet_size = load<std::uint32_t>(rest.data() + 28) / 8;
+    if (load<std::uint32_t>(rest.data()) != magic || content_size < header_size ||
+        content_size > packet_size) {
+      throw BadData{"the metadata is not little-endian CTF 1.8"};
+    }
+    if (rest.size() < packet_size) {
+      break;
+    }
+    append_text(rest.substr(header_size, content_size - header_size));
+    rest.remove_prefix(packet_size);
+  }
+  if (rest.size() < unparsed_.size()) {
+    unparsed_ = std::string{rest};
+    unparsed_.shrink_to_fit();
+  }
+}
+
+void Metadata::append_text(std::string_view text) {
+  // In slices, so that the limits apply before a large input has been parsed whole.
+  constexpr std::size_t slice = 4096;
+  for (std::size_t at = 0; at < text.size(); at += slice) {
+    for (Block& block : parser_.append(text.substr(at, slice))) {
+      if (block.keyword == "trace") {
+        packet_header_ = Layout{{block.structure("packet.header")}};
+      } else if (block.keyword == "env") {
+        environment_ = std::move(block);
+      } else if (block.keyword == "stream") {
+        add_stream(block);
+      } else if (block.keyword == "event") {
+        add_event(block);
+      }
+    }
+  }
+}
+
+const StreamClass& Metadata::stream_class(std::uint64_t id) const {
+  const auto found = streams_.find(id);
+  if (found == streams_.end()) {
+    throw BadData{"the metadata has no stream class " + std::to_string(id)};
+  }
+  return found->second;
+}
+
+void Metadata::add_stream(const Block& block) {
+  const Struct header = block.structure("event.header");
+  const bool compact = header.name == "event_header_compact";
+  if (!compact && header.name != "event_header_large") {
+    throw BadData{"a stream's event header is not one of LTTng's"};
+  }
+  StreamClass stream{.packet_context = Layout{{block.structure("packet.context")}},
+                     .header = {.compact = compact, .aligned = header.alignment_bits > 8},
+                     .event_context = block.structure("event.context")};
+  if (streams_.size() == max_stream_classes ||
+      !streams_.try_emplace(block.number("id"), std::move(stream)).second) {
+    throw BadData{"the metadata has too many stream classes, or the same one twice"};
+  }
+}
+
+void Metadata::add_event(const Block& block) {
+  const std::uint64_t stream_id = block.number("stream_id");
+  const std::uint64_t id = block.number("id");
+  const Struct& context = stream_class(stream_id).event_context;
+  auto& events = streams_.at(stream_id).events;
+  Layout layout{{context, block.structure("context"), block.structure("fields")}};
+  fields_ += layout.places().size();
+  if (id >= max_event_classes || event_classes_ == max_event_classes || fields_ > max_fields) {
+    throw BadData{"the metadata has too many event classes or fields"};
+  }
+  events.resize(std::max<std::size_t>(events.size(), id + 1));
+  if (events[id]) {
+    throw BadData{"the metadata has the same event id twice"};
+  }
+  events[id] = std::make_unique<EventClass>(EventClass{
+      .index = event_classes_++, .name = block.text("name"), .layout = std::move(layout)});
+}
+
+}  // namespace clrtap::ctf

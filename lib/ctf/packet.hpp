@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string_view>
+
+#include "ctf/metadata.hpp"
+
+namespace clrtap::ctf {
+
+/// One packet of a data stream. Anything that does not fit the metadata throws BadData.
+class Packet {
+ public:
+  /// `bytes` starts with the packet, and must outlive this object.
+  Packet(const Metadata& metadata, std::string_view bytes);
+
+  std::uint64_t begin_time = 0;
+  std::uint64_t end_time = 0;
+  std::uint64_t sequence_number = 0;
+  std::uint64_t events_discarded = 0;  // In this stream, since it began.
+  std::size_t padded_size = 0;
+
+  /// Calls `visit(const EventClass&, time, const Record&)` for each event, without allocating.
+  template <class Visitor>
+  void for_each_event(Visitor&& visit) const {
+    const auto& classes = stream_->events;
+    const EventHeader header = stream_->header;
+    Record record;
+    Cursor cursor{.offset = first_event_, .time = begin_time};
+    while (cursor.offset < content_.size()) {
+      const std::uint32_t id =
+          header.compact || header.aligned ? read_header(cursor) : read_packed_large_header(cursor);
+      if (id >= classes.size() || !classes[id]) {
+        throw BadData{"a packet has an event that the metadata does not describe"};
+      }
+      const EventClass& event_class = *classes[id];
+      cursor.offset = event_class.layout.read(content_, cursor.offset, record);
+      visit(event_class, cursor.time, record);
+    }
+  }
+
+ private:
+  struct Cursor {
+    std::size_t offset;
+    std::uint64_t time;
+
+    /// A short header has only the low bits of the time; they wrap at most once between events.
+    void advance(std::uint64_t low_bits, unsigned width) {
+      time += (low_bits - time) & ((std::uint64_t{1} << width) - 1);
+    }
+  };
+
+  /// The short form that nearly every event has on x86.
+  std::uint32_t read_packed_large_header(Cursor& cursor) const {
+    constexpr std::size_t size = 6;
+    const char* bytes = content_.data() + cursor.offset;
+    if (content_.size() - cursor.offset < size || load<std::uint16_t>(bytes) == 0xffff) {
+      Cursor copy = cursor;  // Keeps the caller's cursor in registers.
+      const std::uint32_t id = read_header(copy);
+      cursor = copy;
+      return id;
+    }
+    cursor.advance(load<std::uint32_t>(bytes + 2), 32);
+    cursor.offset += size;
+    return load<std::uint16_t>(bytes);
+  }
+
+  std::uint32_t read_header(Cursor& cursor) const;
+  template <class T>
+  T take(Cursor& cursor, std::size_t alignment = sizeof(T)) const;
+
+  const StreamClass* stream_ = nullptr;
+  std::string_view content_;
+  std::size_t first_event_ = 0;
+};
+
+}  // namespace clrtap::ctf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/endpoint.hpp"
+#include "support/event_loop.hpp"
+#include "support/health.hpp"
+
+namespace clrtap::exporters {
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string body;
+  std::string_view content_type = "text/plain; charset=utf-8";
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+/// Answers GET and HEAD, with gzip where the client takes it.
+class HttpServer {
+ public:
+  /// A further connection closes the one that has been quiet longest.
+  static constexpr std::size_t max_connections = 64;
+  /// Likewise for the responses that slow readers have yet to take.
+  static constexpr std::size_t max_unsent_bytes = std::size_t{256} * 1024 * 1024;
+  static constexpr std::uint32_t max_header_size = 16 * 1024;
+
+  /// Takes the request's target: the path, and any query.
+  using Handler = std::function<HttpResponse(std::string_view target)>;
+
+  /// `timeout` is for sending a request; a response may take six times that. Throws
+  /// std::runtime_error if it cannot listen.
+  HttpServer(EventLoop& loop, const Endpoint& address, Nanos timeout, Handler handler,
+             Health& health);
+  ~HttpServer();
+
+  [[nodiscard]] Endpoint address() const;
+
+ private:
+  struct Listener;
+  std::shared_ptr<Listener> listener_;
+};
+
+}  // namespace clrtap::exporters

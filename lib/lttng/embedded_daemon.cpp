@@ -1,0 +1,141 @@
+#include "lttng/embedded_daemon.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "process/procfs.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::lttng {
+namespace {
+
+constexpr std::size_t max_log_size = std::size_t{256} * 1024;
+
+/// Tells a live process from any other that has had its pid. Empty if it has ended.
+std::string identity_of(pid_t pid) {
+  const auto usage = process::Procfs{}.usage(static_cast<std::uint32_t>(pid));
+  return usage ? fmt::format("{} {} {}", pid, usage->start_ticks, process::boot_id()) : "";
+}
+
+struct SpawnOptions {
+  explicit SpawnOptions(const std::filesystem::path& log_file) {
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log_file.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    // Its own session keeps Ctrl-C from ending it before clrtap has read the last events.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  }
+  SpawnOptions(const SpawnOptions&) = delete;
+  SpawnOptions& operator=(const SpawnOptions&) = delete;
+  ~SpawnOptions() {
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+  }
+
+  posix_spawn_file_actions_t files{};
+  posix_spawnattr_t attributes{};
+};
+
+std::string last_line_of(const std::filesystem::path& file) {
+  std::string text = read_file(file, 2 * max_log_size).value_or("");
+  text.erase(text.find_last_not_of('\n') + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+EmbeddedDaemon::EmbeddedDaemon(std::string program, const std::filesystem::path& state_directory)
+    : program_{std::move(program)},
+      pid_file_{state_directory / (program_ + ".pid")},
+      log_file_{state_directory / (program_ + ".log")},
+      identity_{read_file(pid_file_, 256).value_or("")} {
+  const auto pid = static_cast<pid_t>(std::strtol(identity_.c_str(), nullptr, 10));
+  if (pid > 1 && identity_of(pid) == identity_) {
+    pid_ = pid;
+    log::info("adopted {} (pid {}) from an earlier run", program_, pid_);
+  }
+}
+
+void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words{program_};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const std::vector<char*> pointers = argument_vector(words);
+
+  const SpawnOptions options{log_file_};
+  started_ = monotonic_now();
+  pid_t pid = 0;
+  errno = posix_spawnp(&pid, program_.c_str(), &options.files, &options.attributes, pointers.data(),
+                       environ);
+  if (errno != 0) {
+    throw_errno("cannot start " + program_ + " (it is in the package lttng-tools)");
+  }
+  pid_ = pid;
+  identity_ = identity_of(pid);
+  log::info("started {} (pid {})", program_, pid_);
+  replace_file(pid_file_, identity_);
+}
+
+bool EmbeddedDaemon::running() {
+  if (pid_ != 0 && (identity_.empty() || identity_of(pid_) != identity_)) {
+    const std::string last_words = last_line_of(log_file_);
+    log::info("{} has ended{}{}", program_,
+              last_words.empty() ? "" : "; it last said: ", last_words);
+    forget();
+  }
+  std::error_code error;
+  if (pid_ != 0 && std::filesystem::file_size(log_file_, error) > max_log_size && !error) {
+    std::filesystem::resize_file(log_file_, 0, error);
+  }
+  return pid_ != 0;
+}
+
+void EmbeddedDaemon::ask_to_stop() const {
+  if (pid_ != 0) {
+    ::kill(pid_, SIGTERM);
+    ::kill(-pid_, SIGCONT);
+  }
+}
+
+void EmbeddedDaemon::kill() {
+  if (running()) {
+    forget();
+  }
+}
+
+void EmbeddedDaemon::forget() {
+  // The group has the session daemon's consumers, which hold the shared memory.
+  ::kill(-pid_, SIGKILL);
+  ::waitpid(pid_, nullptr, 0);
+  pid_ = 0;
+  std::error_code ignored;
+  std::filesystem::remove(pid_file_, ignored);
+}
+
+std::vector<std::string> session_daemon_arguments() { return {"--no-kernel"}; }
+
+std::vector<std::string> relay_arguments(const Settings& settings) {
+  const Relay& relay = settings.relay;
+  const auto url = [&](std::uint16_t port) {
+    return fmt::format("{}://{}:{}", relay.host == "::1" ? "tcp6" : "tcp", relay.live().url_host(),
+                       port);
+  };
+  return {"--control-port=" + url(relay.control_port), "--data-port=" + url(relay.data_port),
+          "--live-port=" + url(relay.live_port), "--output=" + settings.relay_directory.string(),
+          "--group-output-by-host"};
+}
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,64 @@
+#include "lttng/event_binding.hpp"
+
+#include "clr/tracepoints.hpp"
+
+namespace clrtap::lttng {
+namespace {
+
+struct RecordFields {
+  const ctf::Record& record;
+  const std::vector<ctf::Place>& places;
+
+  [[nodiscard]] bool present(std::size_t index) const {
+    return index < places.size() && places[index].kind != ctf::Place::Kind::absent;
+  }
+  [[nodiscard]] std::uint64_t integer(std::size_t index) const {
+    return record.integer(places[index]);
+  }
+  [[nodiscard]] double real(std::size_t index) const { return record.real(places[index]); }
+  [[nodiscard]] clr::Text text(std::size_t index) const { return record.bytes(places[index]); }
+};
+
+}  // namespace
+
+template <class Event, bool Packed>
+bool EventBinding::read_as(const EventBinding& self, const ctf::Record& record, clr::Event& event,
+                           std::string& scratch) {
+  event.origin.process.pid = static_cast<std::uint32_t>(record.integer(self.pid_));
+  event.origin.process.pid_namespace = record.integer(self.pid_namespace_);
+  event.origin.thread = static_cast<std::uint32_t>(record.integer(self.thread_));
+  auto& payload = event.payload.emplace<Event>();
+  if constexpr (Packed) {
+    clr::PackedReader reader{record.bytes(self.packed_), self.pointer_size_, scratch};
+    payload.fields(reader);
+    return reader.complete();
+  } else {
+    clr::NamedReader reader{RecordFields{record, self.fields_}};
+    payload.fields(reader);
+    return true;
+  }
+}
+
+EventBinding::EventBinding(const ctf::EventClass& event_class, std::size_t pointer_size)
+    : pid_{event_class.layout.find("vpid")},
+      thread_{event_class.layout.find("vtid")},
+      pid_namespace_{event_class.layout.find("pid_ns")},
+      packed_{event_class.layout.find(clr::packed_field)},
+      pointer_size_{pointer_size} {
+  const clr::EventType* type = clr::find_event_type(event_class.name);
+  if (type == nullptr || !type->live || pid_.kind == ctf::Place::Kind::absent) {
+    return;
+  }
+  for (const std::string_view name : clr::field_names(type->blank)) {
+    fields_.push_back(event_class.layout.find(name));
+  }
+  std::visit(
+      [this]<class Event>(const Event& /*blank*/) {
+        ordered_ = clr::is_ordered<Event>;
+        read_ =
+            packed_.kind == ctf::Place::Kind::bytes ? read_as<Event, true> : read_as<Event, false>;
+      },
+      type->blank);
+}
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,54 @@
+#include "lttng/session_reader.hpp"
+
+#include "support/archive.hpp"
+
+namespace clrtap::lttng {
+
+TraceReader& SessionReader::trace_at(std::string_view path) {
+  // What follows the session's own folder, such as "ust/uid/1000/64-bit", is alike in each session.
+  const std::size_t domain = path.rfind("ust/");
+  const std::string key{domain == std::string_view::npos ? path : path.substr(domain)};
+  if (traces_.size() >= max_traces && !traces_.contains(key)) {
+    throw BadData{"the session has too many traces"};
+  }
+  const auto [position, is_new] = traces_.try_emplace(key);
+  if (is_new) {
+    const auto inherited = inherited_unbroken_since_.find(key);
+    position->second.merge().note_gap(
+        0, inherited == inherited_unbroken_since_.end() ? started_ : inherited->second);
+  }
+  return position->second;
+}
+
+void SessionReader::release(Nanos idle_progress) {
+  Nanos progress = never;
+  for (auto& [path, trace] : traces_) {
+    const Nanos released = trace.merge().release(context_.sink);
+    if (trace.merge().is_waiting_for_a_lane()) {
+      progress = std::min(progress, released);
+    }
+  }
+  progress_ = std::max(progress_, progress == never ? idle_progress : progress);
+  context_.sink.on_progress(context_.host, std::min(progress_, context_.outgoing.cut()));
+}
+
+void SessionReader::take_over_from(SessionReader& previous) {
+  context_.incoming = previous.context_.outgoing;
+  for (const auto& [path, trace] : previous.traces_) {
+    inherited_unbroken_since_[path] =
+        std::min(trace.merge().unbroken_since(), context_.incoming.end());
+  }
+}
+
+void SessionReader::finish() {
+  for (auto& [path, trace] : traces_) {
+    trace.merge().flush(context_.sink, context_.outgoing.cut());
+  }
+}
+
+void SessionReader::persist(Archive& archive) {
+  archive(name_, started_, context_.incoming, context_.outgoing, traces_, inherited_unbroken_since_,
+          progress_);
+}
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "lttng/trace_reader.hpp"
+
+namespace clrtap::lttng {
+
+/// All that has been read of one session. It outlives connections to the relay and, through the
+/// checkpoint, clrtap itself.
+class SessionReader {
+ public:
+  /// A trace for each Unix user, and in it a stream for each CPU.
+  static constexpr std::size_t max_traces = 1024;
+  static constexpr std::size_t max_streams_per_trace = 8192;
+
+  /// Nothing that began before `started` will be paired with anything in this session.
+  SessionReader(std::string name, Nanos started, ReadContext context)
+      : name_{std::move(name)}, started_{started}, context_{std::move(context)} {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  ReadContext& context() { return context_; }
+
+  /// The trace at this path of the relay's. Throws BadData past the limit.
+  TraceReader& trace_at(std::string_view path);
+  /// Delivers the ordered events that are due, and reports the progress. Where no trace holds it
+  /// back, that is `idle_progress`.
+  void release(Nanos idle_progress);
+
+  /// Stops counting at `cut`, from when another session is recording the same events.
+  void begin_handover(Nanos cut) { context_.outgoing = Handover{cut}; }
+  /// Whether every stream that still advances has been read past the overlap.
+  [[nodiscard]] bool is_drained() const { return progress_ >= context_.outgoing.end(); }
+  /// Continues exactly where `previous`, which is drained, left off.
+  void take_over_from(SessionReader& previous);
+  /// Delivers whatever still waits.
+  void finish();
+
+  void persist(Archive& archive);
+
+ private:
+  std::string name_;
+  Nanos started_;
+  ReadContext context_;
+  std::map<std::string, TraceReader> traces_;
+  std::map<std::string, Nanos> inherited_unbroken_since_;
+  Nanos progress_ = 0;
+};
+
+}  // namespace clrtap::lttng

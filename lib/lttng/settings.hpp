@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "support/endpoint.hpp"
+#include "support/time.hpp"
+
+namespace clrtap::lttng {
+
+constexpr std::uint64_t mebibyte = std::uint64_t{1024} * 1024;
+
+struct Relay {
+  std::string host = "127.0.0.1";
+  std::uint16_t control_port = 5342;
+  std::uint16_t data_port = 5343;
+  std::uint16_t live_port = 5344;
+
+  [[nodiscard]] Endpoint live() const { return {host, live_port}; }
+  [[nodiscard]] bool on_loopback() const {
+    return host == "localhost" || host == "::1" ||
+           (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+  }
+  bool operator==(const Relay&) const = default;
+};
+
+struct Settings {
+  Relay relay;
+  /// Where the relay writes, so that old sessions' folders can be removed.
+  std::filesystem::path relay_directory;
+  bool start_daemons = true;
+  /// How often LTTng passes on what the apps have written, and how often clrtap asks for it.
+  Nanos live_timer = 250 * millisecond;
+  /// Budgets for each Unix user that runs an app, over all CPUs: shared memory, and the relay's
+  /// files.
+  std::uint64_t buffer_size = 16 * mebibyte;
+  std::uint64_t ring_size = 96 * mebibyte;
+  /// How long a stream may give neither data nor a sign of life.
+  Nanos stall_timeout = 2500 * millisecond;
+  /// How long a daemon may take to answer.
+  Nanos daemon_timeout = 3 * second;
+  /// How long a daemon may hang, or someone else's stay away, before clrtap starts a new one.
+  Nanos replace_daemon_after = 60 * second;
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,113 @@
+#pragma once
+
+// The messages of version 2.4 of the relay's live protocol. Numbers are big-endian and unpadded.
+
+#include <array>
+#include <boost/endian/arithmetic.hpp>
+#include <cstdint>
+
+namespace clrtap::lttng::wire {
+
+using U32 = boost::endian::big_uint32_t;
+using U64 = boost::endian::big_uint64_t;
+
+constexpr std::uint32_t major_version = 2;
+constexpr std::uint32_t minor_version = 4;
+
+enum class Command : std::uint8_t {
+  connect = 1,
+  list_sessions = 2,
+  attach_session = 3,
+  get_next_index = 4,
+  get_packet = 5,
+  get_metadata = 6,
+  get_new_streams = 7,
+  create_session = 8,
+};
+
+/// Every reply's status is 1 for success. The others differ by command.
+constexpr std::uint32_t ok = 1;
+constexpr std::uint32_t attach_already = 2;
+constexpr std::uint32_t index_retry = 2;
+constexpr std::uint32_t index_hung_up = 3;
+constexpr std::uint32_t index_inactive = 5;
+constexpr std::uint32_t metadata_none_new = 2;
+constexpr std::uint32_t streams_none_new = 2;
+
+constexpr std::uint32_t flag_new_metadata = 1;
+
+struct Header {
+  U64 size;
+  U32 command;
+  U32 version;
+};
+
+/// Request and reply.
+struct Connect {
+  U64 viewer_id;
+  U32 major;
+  U32 minor;
+  U32 connection_type;  // 1 for commands.
+};
+
+struct Session {
+  U64 id;
+  U32 live_timer;
+  U32 viewers;
+  U32 streams;
+  std::array<char, 64> host;
+  std::array<char, 255> name;
+};
+
+struct Attach {
+  U64 session;
+  U64 offset;
+  U32 seek;  // 1 for the oldest data that the relay still has.
+};
+
+/// Answers an attach or a request for new streams. That many Streams follow.
+struct StreamList {
+  U32 status;
+  U32 count;
+};
+
+struct Stream {
+  U64 id;
+  U64 trace;
+  U32 is_metadata;
+  std::array<char, 4096> path;
+  std::array<char, 255> name;
+};
+
+struct Index {
+  U64 offset;
+  U64 packet_bits;
+  U64 content_bits;
+  U64 begin_time;
+  U64 end_time;
+  U64 events_discarded;
+  U64 stream_class;
+  U32 status;
+  U32 flags;
+};
+
+struct GetPacket {
+  U64 stream;
+  U64 offset;
+  U32 size;
+};
+
+struct PacketHeader {
+  U32 status;
+  U32 size;
+  U32 flags;
+};
+
+struct MetadataHeader {
+  U64 size;
+  U32 status;
+};
+
+static_assert(sizeof(Session) == 339 && sizeof(Stream) == 4371 && sizeof(Index) == 64);
+
+}  // namespace clrtap::lttng::wire

@@ -1,0 +1,161 @@
+#include "metrics/named_counters.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+
+#include "support/archive.hpp"
+#include "support/hash.hpp"
+
+namespace clrtap::metrics {
+namespace {
+
+constexpr std::uint32_t round_length = 512;
+/// In average observations: 16 of 512 is about 3%.
+constexpr std::uint64_t weight_to_earn_a_place = 16;
+/// Totals of names that were pushed out. Past this many, the oldest would start again from zero.
+constexpr std::size_t max_retired = 4096;
+/// `other` comes first, and stands for every name without a place.
+constexpr std::size_t unplaced = 0;
+
+struct Entry {
+  std::string label;
+  Count count;
+  std::uint64_t activity = 0;  // Halved each round.
+  void persist(Archive& archive) { archive(label, count, activity); }
+};
+
+/// What is known of a text, by its hash, so that it is labelled once and not for each event.
+struct Text {
+  std::size_t entry = unplaced;
+  std::uint64_t weight_this_round = 0;
+};
+
+}  // namespace
+
+struct NamedCounters::Table {
+  std::vector<Entry> entries{Entry{.label = std::string{other_names}}};
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> retired;  // A label's hash, and its total.
+  boost::unordered_flat_map<std::uint64_t, Text> texts;
+  std::uint32_t observations = 0;
+  std::uint64_t weight = 0;
+
+  [[nodiscard]] std::size_t find(const std::string& label) const {
+    const auto found = std::ranges::find(entries, label, &Entry::label);
+    return found == entries.end() ? unplaced : static_cast<std::size_t>(found - entries.begin());
+  }
+
+  std::size_t place(std::string label, std::size_t limit, std::uint64_t activity) {
+    if (const std::size_t known = find(label); known != unplaced || label == other_names) {
+      return known;
+    }
+    Entry entry{.label = std::move(label), .activity = activity};
+    const auto former =
+        std::ranges::find(retired, stable_hash(entry.label), &decltype(retired)::value_type::first);
+    if (former != retired.end()) {
+      entry.count.total = former->second;
+      retired.erase(former);
+    }
+    if (entries.size() <= limit) {
+      entries.push_back(std::move(entry));
+      return entries.size() - 1;
+    }
+    const auto quietest =
+        std::ranges::min_element(entries.begin() + 1, entries.end(), {}, &Entry::activity);
+    const auto index = static_cast<std::size_t>(quietest - entries.begin());
+    retired.emplace_back(stable_hash(quietest->label), quietest->count.total);
+    if (retired.size() > max_retired) {
+      retired.pop_front();
+    }
+    *quietest = std::move(entry);
+    for (auto& [hash, text] : texts) {
+      text.entry = text.entry == index ? unplaced : text.entry;
+    }
+    return index;
+  }
+
+  /// By weight against the average of the other observations, so that a single huge allocation
+  /// earns a place too.
+  [[nodiscard]] bool has_earned_place(const Text& text, std::uint64_t amount) const {
+    const std::uint64_t average =
+        observations > 1 ? (weight - amount) / (observations - 1) : amount;
+    return text.weight_this_round / weight_to_earn_a_place >= std::max<std::uint64_t>(average, 1);
+  }
+
+  void start_round(std::size_t limit) {
+    observations = 0;
+    weight = 0;
+    for (Entry& entry : entries) {
+      entry.activity /= 2;
+    }
+    if (texts.size() > (4 * limit) + round_length) {
+      texts.clear();
+    }
+    for (auto& [hash, text] : texts) {
+      text.weight_this_round = 0;
+    }
+  }
+};
+
+NamedCounters::NamedCounters(MetricSet& owner, const Metric& metric, Labeller labeller)
+    : Instrument{owner, metric}, labeller_{labeller} {}
+
+NamedCounters::~NamedCounters() = default;
+
+void NamedCounters::add(Nanos time, std::string_view text, std::uint64_t amount) {
+  if (!table_) {
+    table_ = std::make_unique<Table>();
+  }
+  Table& table = *table_;
+  const std::size_t limit = settings().names_per_metric;
+  if (table.observations == round_length) {
+    table.start_round(limit);
+  }
+  ++table.observations;
+  table.weight += amount;
+
+  const auto [position, is_new] = table.texts.try_emplace(stable_hash(text));
+  Text& known = position->second;
+  if (is_new) {
+    const bool has_free_place = table.entries.size() <= limit / 2;
+    known.entry =
+        has_free_place ? table.place(labeller_(text), limit, 0) : table.find(labeller_(text));
+  }
+  if (known.entry == unplaced) {
+    known.weight_this_round += amount;
+    if (table.has_earned_place(known, amount)) {
+      known.entry = table.place(labeller_(text), limit, known.weight_this_round);
+    }
+  }
+  Entry& entry = table.entries[known.entry];
+  entry.activity += amount;
+  entry.count.add(time, amount, settings().window);
+}
+
+void NamedCounters::read(const Reading& reading, std::vector<Sample>& samples) const {
+  if (!table_) {
+    return;
+  }
+  for (const Entry& entry : table_->entries) {
+    samples.push_back({.metric = &metric(),
+                       .labels = {entry.label},
+                       .value = static_cast<double>(entry.count.total),
+                       .per_second = entry.count.recent.per_second(reading.window)});
+  }
+}
+
+void NamedCounters::persist(Archive& archive) {
+  bool used = table_ != nullptr;
+  archive(used);
+  if (!used) {
+    return;
+  }
+  if (!table_) {
+    table_ = std::make_unique<Table>();
+  }
+  archive(table_->entries, table_->retired);
+  if (table_->entries.empty()) {
+    table_.reset();
+  }
+}
+
+}  // namespace clrtap::metrics

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "metrics/metric.hpp"
+
+namespace clrtap::metrics {
+
+struct Quantiles {
+  double p50 = 0;
+  double p99 = 0;
+  double max = 0;
+};
+
+/// One series at one moment, in exported units.
+struct Sample {
+  const Metric* metric = nullptr;
+  std::vector<std::string> labels;     // A value for each of the metric's labels; empty if unknown.
+  double value = 0;                    // For a histogram, the sum.
+  std::vector<std::uint64_t> buckets;  // Not cumulative; one more than the metric has bounds.
+  std::optional<double> per_second;    // Over the window, where that was observed.
+  std::optional<Quantiles> quantiles;  // Likewise.
+};
+
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+/// A monitored process, or the sum of an app's processes.
+struct Subject {
+  std::uint64_t id = 0;  // Never reused.
+  std::string host;      // Empty for this host.
+  std::string app;
+  Labels app_labels;       // app, host and those from rules.
+  Labels instance_labels;  // pid and pid_ns.
+  bool exited = false;
+  bool complete = false;  // It has exited, and all its events are counted.
+  bool shadowed = false;  // A later process has the same labels.
+  std::vector<Sample> samples;
+};
+
+/// Everything that an exporter sees.
+struct Snapshot {
+  std::vector<Subject> subjects;  // Oldest first.
+  std::vector<Sample> own;        // About clrtap itself.
+};
+
+}  // namespace clrtap::metrics

@@ -1,0 +1,32 @@
+#pragma once
+
+// Each function returns empty text where it cannot tell.
+
+#include <string>
+#include <string_view>
+
+#include "clr/events.hpp"
+#include "process/procfs.hpp"
+
+namespace clrtap::process {
+
+/// "Shop.Api" for `dotnet /srv/Shop.Api.dll` and for `/srv/Shop.Api`.
+std::string app_of_process(const Description& description);
+
+/// "Shop.Api" for "Shop.Api, Version=1.0.0.0, ...". Empty for the framework's own assemblies.
+std::string app_of_assembly(std::string_view full_name);
+
+/// The innermost systemd service in the text of /proc/PID/cgroup.
+std::string unit_in(const std::string& control_groups);
+/// The first 12 digits of a container's id in the same, as Docker shows it.
+std::string container_in(const std::string& control_groups);
+
+/// "8.0.15" for ".../Microsoft.NETCore.App/8.0.15/libcoreclr.so".
+std::string version_in_path(const std::string& runtime_library);
+std::string runtime_version(const clr::RuntimeStart& start);
+std::string gc_mode(const clr::RuntimeStart& start);
+
+/// The user's name on this host, or else the number.
+std::string user_name(std::uint32_t user);
+
+}  // namespace clrtap::process

@@ -1,0 +1,187 @@
+#include "process/process.hpp"
+
+#include "process/naming.hpp"
+
+namespace clrtap::process {
+namespace {
+
+using metrics::Kind;
+using metrics::Label;
+using metrics::Metric;
+
+constexpr std::array info_labels{Label{"runtime_version"}, Label{"gc_mode"}, Label{"user"},
+                                 Label{"unit"}, Label{"container_id"}};
+constexpr Metric process_info{.name = "dotnet_process_info",
+                              .kind = Kind::info,
+                              .help = "Facts about the process. Unknown ones are left out.",
+                              .labels = info_labels,
+                              .combine = metrics::Combine::max};
+
+constexpr Metric process_running{
+    .name = "dotnet_process_running",
+    .graphite = "process.running",
+    .kind = Kind::gauge,
+    .help = "1 while the process runs, then 0. Absent if clrtap cannot see it in /proc."};
+
+constexpr Metric partly_instrumented{
+    .name = "dotnet_process_partly_instrumented",
+    .graphite = "process.partly_instrumented",
+    .kind = Kind::gauge,
+    .help = "1 if only such events have come as need no EnableEventLog, so series are missing."};
+
+/// How long a process may take to load its entry assembly before it is exported without it.
+constexpr Nanos naming_patience = 5 * second;
+/// A runtime's start event is among its first, so anything this much older is another process's.
+constexpr Nanos start_event_slack = 500 * millisecond;
+
+}  // namespace
+
+void Process::on_event(const clr::Event& event) {
+  const clr::Origin& origin = event.origin;
+  last_seen = std::max(last_seen, origin.time);
+  if (origin.time < first_seen) {
+    first_seen = origin.time;
+    user_ = user_ == clr::Origin::unknown_user ? origin.user : user_;
+  }
+  if (ignored_ && !std::holds_alternative<clr::RuntimeStart>(event.payload)) {
+    return;
+  }
+  std::visit(
+      [&](const auto& payload) {
+        if constexpr (requires { this->learn(origin, payload); }) {
+          learn(origin, payload);
+        }
+        metrics_.on(origin, payload);
+      },
+      event.payload);
+}
+
+void Process::learn(const clr::Origin& origin, const clr::RuntimeStart& start) {
+  runtime_started_ = origin.time;
+  runtime_version_ = runtime_version(start);
+  gc_mode_ = gc_mode(start);
+}
+
+void Process::learn(const clr::Origin& origin, const clr::AssemblyLoad& load) {
+  // The entry assembly is the first that is not the framework's.
+  if (app_.empty() && origin.time < entry_assembly_time_) {
+    if (std::string name = app_of_assembly(load.full_name); !name.empty()) {
+      entry_assembly_ = std::move(name);
+      entry_assembly_time_ = origin.time;
+    }
+  }
+}
+
+bool Process::predates(Nanos time) const {
+  return runtime_started_ != never || elapsed(first_seen, time) > start_event_slack;
+}
+
+void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now) {
+  const Description description = procfs.describe(visible_pid);
+  const auto usage = procfs.usage(visible_pid);
+  if (!usage && procfs.is_hidden(visible_pid)) {
+    presence = Presence::unknown;
+    return;
+  }
+  if (!usage || usage->started > last_seen) {
+    mark_exited(usage ? usage->started : now);
+    return;
+  }
+  presence = Presence::running;
+  visible_pid_ = visible_pid;
+  start_ticks_ = usage->start_ticks;
+  metrics_.usage().update(now, *usage);
+  traits_.app = app_of_process(description);
+  traits_.unit = unit_in(description.control_groups);
+  for (const std::string& argument : description.arguments) {
+    traits_.command_line += (traits_.command_line.empty() ? "" : " ") + argument;
+  }
+  container_ = container_in(description.control_groups);
+  user_ = description.user;
+  if (runtime_version_.empty()) {
+    runtime_version_ = version_in_path(description.runtime_library);
+  }
+}
+
+void Process::poll(const Procfs& procfs, Nanos now) {
+  const auto usage = procfs.usage(visible_pid_);
+  if (usage && usage->start_ticks == start_ticks_) {
+    metrics_.usage().update(now, *usage);
+  } else {
+    mark_exited(usage ? usage->started : now);
+  }
+}
+
+void Process::mark_exited(Nanos time) {
+  presence = Presence::exited;
+  exited_by = std::min(exited_by, std::max(time, last_seen));
+  metrics_.usage().on_exit();
+}
+
+void Process::try_to_name(const Host& host, const std::vector<Rule>& rules) {
+  if (traits_.app.empty()) {
+    // Without the start event, the first assembly seen may be any library.
+    const bool saw_start = runtime_started_ != never;
+    if (saw_start && entry_assembly_time_ <= host.progress) {
+      traits_.app = entry_assembly_;
+    } else if (elapsed(first_seen, host.progress) < (saw_start ? naming_patience : second)) {
+      return;
+    }
+  }
+  if (traits_.app.empty()) {
+    traits_.app = "unknown";
+  }
+  if (user_ != clr::Origin::unknown_user) {
+    traits_.user = host.local ? user_name(user_) : std::to_string(user_);
+  }
+  const Rule* rule = find_rule(rules, traits_);
+  app_ = rule != nullptr && !rule->name.empty() ? rule->name : traits_.app;
+  if (rule != nullptr) {
+    rule_labels_ = rule->labels;
+    ignored_ = rule->ignore;
+  }
+  std::string{}.swap(traits_.command_line);
+}
+
+metrics::Subject Process::subject(const Host& host, metrics::Window window,
+                                  std::uint64_t own_namespace) {
+  metrics::Subject subject{.id = id,
+                           .host = host.local ? std::string{} : host.name,
+                           .app = app_,
+                           .app_labels = {{"app", app_}},
+                           .instance_labels = {{"pid", std::to_string(key.pid)}},
+                           .exited = presence == Presence::exited,
+                           .complete = exited_by <= host.progress};
+  if (host.labelled) {
+    subject.app_labels.emplace_back("host", host.name);
+  }
+  subject.app_labels.insert(subject.app_labels.end(), rule_labels_.begin(), rule_labels_.end());
+  if (key.pid_namespace != 0 && key.pid_namespace != own_namespace) {
+    subject.instance_labels.emplace_back("pid_ns", std::to_string(key.pid_namespace));
+  }
+
+  auto& samples = subject.samples;
+  samples.push_back({.metric = &process_info,
+                     .labels = {runtime_version_, gc_mode_, traits_.user, traits_.unit, container_},
+                     .value = 1});
+  if (presence == Presence::running || presence == Presence::exited) {
+    samples.push_back({.metric = &process_running, .value = subject.exited ? 0.0 : 1.0});
+  }
+  samples.push_back({.metric = &partly_instrumented, .value = metrics_.instrumented() ? 0.0 : 1.0});
+  window.start = std::max(window.start, first_seen);
+  metrics_.read({window, host.unix_offset}, host.recorded, samples);
+  return subject;
+}
+
+void Process::persist(Archive& archive) {
+  archive(id, key, born, first_seen, last_seen, exited_by, presence, ignored_, user_, visible_pid_,
+          start_ticks_, runtime_started_, entry_assembly_, entry_assembly_time_, traits_.app,
+          traits_.unit, traits_.user, app_, rule_labels_, runtime_version_, gc_mode_, container_,
+          metrics_);
+}
+
+std::vector<const Metric*> Process::declarations() {
+  return {&process_info, &process_running, &partly_instrumented};
+}
+
+}  // namespace clrtap::process

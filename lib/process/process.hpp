@@ -1,0 +1,84 @@
+#pragma once
+
+#include <string>
+
+#include "collectors/process_metrics.hpp"
+#include "process/procfs.hpp"
+#include "process/rules.hpp"
+
+namespace clrtap::process {
+
+/// A machine, or a recording of one. Its instants are on its own clock.
+struct Host {
+  std::string name;
+  bool local = false;     // Its processes are in this machine's /proc.
+  bool labelled = false;  // Its series carry a `host` label.
+  clr::Families recorded = clr::Families::all();
+  Nanos unix_offset = 0;
+  Nanos progress = 0;        // Every earlier event has been counted.
+  Nanos observed_since = 0;  // Rates leave out what came before, such as a gap.
+
+  [[nodiscard]] metrics::Window latest_window(Nanos length) const {
+    return metrics::Window::before(progress, length, observed_since);
+  }
+};
+
+/// One life of one pid: who it is, whether it still runs, and its metrics.
+class Process {
+ public:
+  enum class Presence : std::uint8_t { unchecked, running, unknown, exited };
+
+  Process(const collectors::Settings& settings, std::uint64_t identity, clr::ProcessKey process_key)
+      : id{identity}, key{process_key}, metrics_{settings} {}
+
+  std::uint64_t id;
+  clr::ProcessKey key;
+  Nanos born = 0;  // Earlier events with this key belong to an earlier process.
+  Nanos first_seen = never;
+  Nanos last_seen = 0;
+  Nanos exited_by = never;
+  Presence presence = Presence::unchecked;
+
+  void on_event(const clr::Event& event);
+  /// Whether a runtime that starts at `time` must be another process.
+  [[nodiscard]] bool predates(Nanos time) const;
+
+  /// Looks at `visible_pid`, and takes it for this process if it is old enough.
+  void find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now);
+  void poll(const Procfs& procfs, Nanos now);
+  void mark_exited(Nanos time);
+
+  /// Fixes the name for good, if enough is known or no more can be expected.
+  void try_to_name(const Host& host, const std::vector<Rule>& rules);
+  [[nodiscard]] bool is_exported() const { return !app_.empty() && !ignored_; }
+  [[nodiscard]] bool is_named() const { return !app_.empty(); }
+  [[nodiscard]] const std::string& app() const { return app_; }
+
+  /// `own_namespace` is the pid namespace that needs no label.
+  metrics::Subject subject(const Host& host, metrics::Window window, std::uint64_t own_namespace);
+  void persist(Archive& archive);
+
+  /// The metrics that describe a process, and that cannot be turned off.
+  static std::vector<const metrics::Metric*> declarations();
+
+ private:
+  void learn(const clr::Origin& origin, const clr::RuntimeStart& start);
+  void learn(const clr::Origin& origin, const clr::AssemblyLoad& load);
+
+  collectors::ProcessMetrics metrics_;
+  bool ignored_ = false;
+  std::uint32_t user_ = clr::Origin::unknown_user;
+  std::uint32_t visible_pid_ = 0;
+  std::uint64_t start_ticks_ = 0;  // Tells this process from a later one with its pid.
+  Nanos runtime_started_ = never;
+  std::string entry_assembly_;
+  Nanos entry_assembly_time_ = never;
+  Traits traits_;  // Its command line is dropped once the rules have seen it.
+  std::string app_;
+  metrics::Labels rule_labels_;
+  std::string runtime_version_;
+  std::string gc_mode_;
+  std::string container_;
+};
+
+}  // namespace clrtap::process

@@ -1,0 +1,243 @@
+#include "process/process_table.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <ranges>
+#include <set>
+
+#include "support/bytes.hpp"
+
+namespace clrtap::process {
+namespace {
+
+using Presence = Process::Presence;
+
+struct KeyHash {
+  std::size_t operator()(const clr::ProcessKey& key) const {
+    return (key.pid_namespace << 24U) ^ key.pid ^ (std::uint64_t{key.host} << 48U);
+  }
+};
+
+/// Since when a process has given no sign of life, or `never` while it is known to run.
+Nanos quiet_since(const Process& process) {
+  if (process.presence == Presence::exited) {
+    return process.exited_by;
+  }
+  return process.presence == Presence::unknown ? process.last_seen : never;
+}
+
+}  // namespace
+
+struct ProcessTable::Index : boost::unordered_flat_map<clr::ProcessKey, Process*, KeyHash> {};
+
+ProcessTable::ProcessTable(const Settings& settings, const Procfs* procfs, Health& health)
+    : settings_{settings}, procfs_{procfs}, health_{health}, latest_{std::make_unique<Index>()} {}
+
+ProcessTable::~ProcessTable() = default;
+
+clr::HostId ProcessTable::add_host(Host host) {
+  hosts_.push_back(std::move(host));
+  return static_cast<clr::HostId>(hosts_.size() - 1);
+}
+
+void ProcessTable::on_event(const clr::Event& event) {
+  const clr::Origin& origin = event.origin;
+  if (recent_ == nullptr || recent_->key != origin.process || origin.time < recent_->born ||
+      origin.time > recent_->exited_by ||
+      std::holds_alternative<clr::RuntimeStart>(event.payload)) {
+    recent_ = route(event);
+    if (recent_ == nullptr) {
+      health_.on_drop(Drop::process_limit, 1);
+      return;
+    }
+  }
+  recent_->on_event(event);
+}
+
+Process* ProcessTable::route(const clr::Event& event) {
+  const clr::Origin& origin = event.origin;
+  const auto found = latest_->find(origin.process);
+  if (found == latest_->end()) {
+    return add(origin.process, 0);
+  }
+  Process* latest = found->second;
+  if (origin.time < latest->born) {
+    // Streams advance independently, so a pid's last owner may still have events on the way.
+    for (const auto& process : processes_ | std::views::reverse) {
+      if (process->key == origin.process && origin.time >= process->born) {
+        return process.get();
+      }
+    }
+  } else if (origin.time > latest->exited_by) {
+    return add(origin.process, latest->exited_by + 1);
+  } else if (std::holds_alternative<clr::RuntimeStart>(event.payload) &&
+             latest->predates(origin.time)) {
+    latest->mark_exited(origin.time);
+    latest->exited_by = elapsed(1, origin.time);
+    return add(origin.process, origin.time);
+  }
+  return latest;
+}
+
+Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
+  if (processes_.size() >= settings_.limit && !full_) {
+    make_room();
+    full_ = processes_.size() >= settings_.limit;
+  }
+  if (full_ || key.host >= hosts_.size()) {
+    return nullptr;
+  }
+  Process& process =
+      *processes_.emplace_back(std::make_unique<Process>(settings_, next_id_++, key));
+  process.born = born;
+  (*latest_)[key] = &process;
+  unnamed_.push_back(&process);
+  return &process;
+}
+
+void ProcessTable::make_room() {
+  look_up_newcomers();
+  std::vector<Nanos> quiet;
+  for (const auto& process : processes_) {
+    if (quiet_since(*process) != never) {
+      quiet.push_back(quiet_since(*process));
+    }
+  }
+  if (quiet.empty()) {
+    return;
+  }
+  // A tenth at a time, so that a stream of brief processes does not search the table for each.
+  std::ranges::sort(quiet);
+  const Nanos newest_to_go = quiet[std::min(quiet.size() - 1, settings_.limit / 10)];
+  forget_if([&](const Process& process) { return quiet_since(process) <= newest_to_go; });
+}
+
+void ProcessTable::forget_if(const std::function<bool(const Process&)>& condition) {
+  std::erase_if(unnamed_, [&](const Process* process) { return condition(*process); });
+  std::erase_if(processes_, [&](const std::unique_ptr<Process>& process) {
+    if (!condition(*process)) {
+      return false;
+    }
+    if (!process->is_named()) {
+      Host finished = hosts_[process->key.host];
+      finished.progress = never - 1;
+      process->try_to_name(finished, settings_.rules);
+    }
+    if (on_expiry && process->is_exported()) {
+      on_expiry(subject_of(*process, {}));
+    }
+    if (const auto latest = latest_->find(process->key);
+        latest != latest_->end() && latest->second == process.get()) {
+      latest_->erase(latest);
+    }
+    return true;
+  });
+  recent_ = nullptr;
+}
+
+void ProcessTable::look_up_newcomers() {
+  std::optional<Procfs::Containers> containers;
+  for (Process* process : unnamed_) {
+    if (process->presence != Presence::unchecked) {
+      continue;
+    }
+    const clr::ProcessKey& key = process->key;
+    process->presence = Presence::unknown;
+    if (!hosts_[key.host].local) {
+      continue;
+    }
+    if (key.pid_namespace == 0 || key.pid_namespace == procfs_->own_namespace()) {
+      process->find_at(*procfs_, key.pid, clock());
+      continue;
+    }
+    if (!containers) {
+      containers = procfs_->containers();
+    }
+    const auto found = containers->pids.find({key.pid_namespace, key.pid});
+    if (found != containers->pids.end()) {
+      process->find_at(*procfs_, found->second, clock());
+    } else if (containers->complete) {
+      process->mark_exited(clock());
+    }
+  }
+}
+
+void ProcessTable::on_progress(clr::HostId host, Nanos time) {
+  hosts_.at(host).progress = std::max(hosts_.at(host).progress, time);
+  look_up_newcomers();
+  std::erase_if(unnamed_, [&](Process* process) {
+    process->try_to_name(hosts_[process->key.host], settings_.rules);
+    return process->is_named();
+  });
+}
+
+void ProcessTable::tend() {
+  for (const auto& process : processes_) {
+    if (process->presence == Presence::running && procfs_ != nullptr) {
+      process->poll(*procfs_, clock());
+    }
+  }
+  // By the host's progress: while clrtap is blind, silence says nothing and events may yet come.
+  forget_if([&](const Process& process) {
+    const Nanos keep =
+        process.presence == Presence::exited ? settings_.keep_exited : settings_.keep_silent;
+    return elapsed(quiet_since(process), hosts_[process.key.host].progress) > keep;
+  });
+  full_ = false;
+}
+
+metrics::Subject ProcessTable::subject_of(Process& process, metrics::Window window) {
+  const Host& host = hosts_[process.key.host];
+  return process.subject(host, window, host.local ? procfs_->own_namespace() : initial_namespace);
+}
+
+std::vector<metrics::Subject> ProcessTable::subjects(
+    const std::function<metrics::Window(const Host&)>& window_of) {
+  std::vector<metrics::Subject> subjects;
+  for (const auto& process : processes_) {
+    if (process->is_exported()) {
+      subjects.push_back(subject_of(*process, window_of(hosts_[process->key.host])));
+    }
+  }
+  std::set<std::pair<metrics::Labels, metrics::Labels>> taken;
+  for (metrics::Subject& subject : subjects | std::views::reverse) {
+    subject.shadowed = !taken.emplace(subject.instance_labels, subject.app_labels).second;
+  }
+  return subjects;
+}
+
+void ProcessTable::persist(Archive& archive) {
+  std::size_t host_count = hosts_.size();
+  archive(next_id_, host_count);
+  for (std::size_t index = 0; index < host_count; ++index) {
+    Host& host = index < hosts_.size() ? hosts_[index] : hosts_.emplace_back();
+    archive(host.name, host.labelled, host.unix_offset, host.progress, host.observed_since);
+  }
+  std::size_t count = processes_.size();
+  archive(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!archive.reading()) {
+      archive(*processes_[index]);
+      continue;
+    }
+    auto process = std::make_unique<Process>(settings_, 0, clr::ProcessKey{});
+    archive(*process);
+    if (process->key.host >= hosts_.size()) {
+      throw BadData{"a process is of an unknown host"};
+    }
+    (*latest_)[process->key] = process.get();
+    if (!process->is_named()) {
+      unnamed_.push_back(process.get());
+    }
+    processes_.push_back(std::move(process));
+  }
+}
+
+std::vector<const metrics::Metric*> ProcessTable::catalogue() {
+  std::vector<const metrics::Metric*> declared = Process::declarations();
+  for (const auto& [family, metric] : collectors::ProcessMetrics::declarations()) {
+    declared.push_back(metric);
+  }
+  return declared;
+}
+
+}  // namespace clrtap::process

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "collectors/collector.hpp"
+#include "process/process.hpp"
+#include "support/health.hpp"
+
+namespace clrtap::process {
+
+struct Settings : collectors::Settings {
+  std::vector<Rule> rules;
+  Nanos keep_exited = 5 * minute;
+  /// For a process whose exit cannot be seen: how long it may send nothing.
+  Nanos keep_silent = 60 * minute;
+  /// At this many, those that have exited or been silent longest go first. If all are running, a
+  /// new one's events are dropped and counted.
+  std::size_t limit = 5000;
+};
+
+/// Routes each event to its process's collectors, and keeps the list of processes.
+class ProcessTable final : public clr::EventSink {
+ public:
+  /// `procfs` may be null if no host is local. All three must outlive the table.
+  ProcessTable(const Settings& settings, const Procfs* procfs, Health& health);
+  ~ProcessTable();
+
+  /// Hosts are numbered in the order in which they are added, from zero.
+  clr::HostId add_host(Host host);
+  Host& host(clr::HostId id) { return hosts_.at(id); }
+
+  void on_event(const clr::Event& event) override;
+  void on_progress(clr::HostId host, Nanos time) override;
+
+  /// Polls /proc for the running processes, and forgets those that have been gone long enough.
+  void tend();
+  /// Sees each process for the last time as it is forgotten.
+  std::function<void(const metrics::Subject&)> on_expiry;
+  /// This machine's monotonic time.
+  std::function<Nanos()> clock = monotonic_now;
+
+  /// Every process that has a name and is not ignored, oldest first. Rates and quantiles are
+  /// over the window that `window_of` gives for its host.
+  std::vector<metrics::Subject> subjects(
+      const std::function<metrics::Window(const Host&)>& window_of);
+
+  void persist(Archive& archive);
+
+  /// Every metric that a subject can have.
+  static std::vector<const metrics::Metric*> catalogue();
+
+ private:
+  struct Index;
+
+  Process* route(const clr::Event& event);
+  Process* add(const clr::ProcessKey& key, Nanos born);
+  void look_up_newcomers();
+  void make_room();
+  void forget_if(const std::function<bool(const Process&)>& condition);
+  metrics::Subject subject_of(Process& process, metrics::Window window);
+
+  const Settings& settings_;
+  const Procfs* procfs_;
+  Health& health_;
+  std::vector<Host> hosts_;
+  std::vector<std::unique_ptr<Process>> processes_;
+  std::unique_ptr<Index> latest_;  // The latest process with each key.
+  Process* recent_ = nullptr;      // Events come in runs from one process.
+  std::vector<Process*> unnamed_;
+  std::uint64_t next_id_ = 1;
+  bool full_ = false;  // Until the next tend(): no room could be made.
+};
+
+}  // namespace clrtap::process

@@ -1,0 +1,145 @@
+#include "process/procfs.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <csignal>
+#include <ctime>
+
+#include "support/files.hpp"
+
+namespace clrtap::process {
+namespace {
+
+/// A command line or a list of mappings is cut here.
+constexpr std::size_t max_file_size = std::size_t{1024} * 1024;
+
+std::uint64_t leading_number(std::string_view text) {
+  std::uint64_t number = 0;
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    parts.push_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(parts.back().size() + 1, text.size()));
+  }
+  return parts;
+}
+
+/// The values on the line of /proc/PID/status that starts with `heading`.
+std::vector<std::string_view> status_values(std::string_view status, std::string_view heading) {
+  for (const std::string_view line : split(status, '\n')) {
+    if (line.starts_with(heading)) {
+      return split(line.substr(heading.size()), '\t');
+    }
+  }
+  return {};
+}
+
+/// The link reads "pid:[4026531836]".
+std::optional<std::uint64_t> namespace_of(const std::filesystem::path& process) {
+  const auto link = read_link(process / "ns/pid");
+  return link ? std::optional{leading_number(link->substr(link->find('[') + 1))} : std::nullopt;
+}
+
+/// /proc counts start times on a clock that, unlike the events', runs while the machine sleeps.
+Nanos time_asleep() {
+  timespec boot{};
+  ::clock_gettime(CLOCK_BOOTTIME, &boot);
+  const Nanos since_boot =
+      (static_cast<Nanos>(boot.tv_sec) * second) + static_cast<Nanos>(boot.tv_nsec);
+  return elapsed(monotonic_now(), since_boot) / second * second;
+}
+
+std::optional<collectors::Usage> parse_stat(std::string_view stat) {
+  // The name may hold anything, even ") ". proc(5) numbers the fields, and the state is the third.
+  const std::size_t name_end = stat.rfind(") ");
+  if (name_end == std::string_view::npos) {
+    return std::nullopt;
+  }
+  const auto fields = split(stat.substr(name_end + 2), ' ');
+  if (fields.size() < 22 || fields[0] == "Z" || fields[0] == "X") {
+    return std::nullopt;
+  }
+  const auto field = [&](std::size_t number) { return leading_number(fields[number - 3]); };
+  const Nanos tick = second / static_cast<Nanos>(::sysconf(_SC_CLK_TCK));
+  return collectors::Usage{
+      .user_time = field(14) * tick,
+      .system_time = field(15) * tick,
+      .resident_bytes = field(24) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE)),
+      .threads = field(20),
+      .started = elapsed(time_asleep(), field(22) * tick),
+      .start_ticks = field(22)};
+}
+
+}  // namespace
+
+std::string boot_id() { return read_file("/proc/sys/kernel/random/boot_id", 36).value_or(""); }
+
+Procfs::Procfs(std::filesystem::path root)
+    : root_{std::move(root)}, own_namespace_{namespace_of(root_ / "self").value_or(0)} {}
+
+std::string Procfs::read(std::uint32_t pid, const char* file) const {
+  return read_file(root_ / std::to_string(pid) / file, max_file_size).value_or("");
+}
+
+std::optional<collectors::Usage> Procfs::usage(std::uint32_t pid) const {
+  return parse_stat(read(pid, "stat"));
+}
+
+collectors::Usage Procfs::own_usage() const {
+  const auto stat = read_file(root_ / "self/stat", max_file_size);
+  return parse_stat(stat.value_or("")).value_or(collectors::Usage{});
+}
+
+bool Procfs::is_hidden(std::uint32_t pid) const {
+  return pid != 0 && read(pid, "stat").empty() && ::kill(static_cast<pid_t>(pid), 0) != 0 &&
+         errno == EPERM;
+}
+
+Description Procfs::describe(std::uint32_t pid) const {
+  Description description;
+  const std::string command_line = read(pid, "cmdline");
+  for (const std::string_view argument : split(command_line, '\0')) {
+    description.arguments.emplace_back(argument);
+  }
+  description.executable = read_link(root_ / std::to_string(pid) / "exe").value_or("");
+  description.control_groups = read(pid, "cgroup");
+  const std::string status = read(pid, "status");
+  if (const auto users = status_values(status, "Uid:\t"); !users.empty()) {
+    description.user = static_cast<std::uint32_t>(leading_number(users.front()));
+  }
+  const std::string mappings = read(pid, "maps");
+  for (const std::string_view line : split(mappings, '\n')) {
+    if (line.ends_with("/libcoreclr.so")) {
+      description.runtime_library = line.substr(line.find('/'));
+    }
+  }
+  return description;
+}
+
+Procfs::Containers Procfs::containers() const {
+  Containers found{.complete = own_namespace_ == initial_namespace && !read(1, "stat").empty()};
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry{root_, error}, end; !error && entry != end;
+       entry.increment(error)) {
+    const auto pid = static_cast<std::uint32_t>(leading_number(entry->path().filename().string()));
+    const auto inode = pid == 0 ? own_namespace_ : namespace_of(entry->path());
+    if (inode == own_namespace_) {
+      continue;
+    }
+    const std::string status = read(pid, "status");
+    const auto pids = status_values(status, "NSpid:\t");
+    if (pids.size() > 1 && inode) {
+      found.pids[{*inode, static_cast<std::uint32_t>(leading_number(pids.back()))}] = pid;
+    } else if (pids.size() > 1) {
+      found.complete = false;
+    }
+  }
+  return found;
+}
+
+}  // namespace clrtap::process

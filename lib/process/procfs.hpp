@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clr/event.hpp"
+#include "collectors/usage.hpp"
+
+namespace clrtap::process {
+
+/// The kernel's fixed inode for the first pid namespace, from which every process is visible.
+constexpr std::uint64_t initial_namespace = 0xEFFFFFFC;
+
+/// Differs after each boot, which also restarts the monotonic clock.
+std::string boot_id();
+
+/// What names a running process. Parts that may not be read are empty.
+struct Description {
+  std::vector<std::string> arguments;
+  std::string executable;
+  std::string control_groups;
+  std::string runtime_library;  // The path of libcoreclr.so.
+  std::uint32_t user = clr::Origin::unknown_user;
+};
+
+/// The processes that this one can see, by their pids as it sees them.
+class Procfs {
+ public:
+  explicit Procfs(std::filesystem::path root = "/proc");
+
+  [[nodiscard]] std::uint64_t own_namespace() const { return own_namespace_; }
+  /// Nothing if the process has ended or is hidden.
+  [[nodiscard]] std::optional<collectors::Usage> usage(std::uint32_t pid) const;
+  [[nodiscard]] collectors::Usage own_usage() const;
+  /// Whether the pid is in use although its folder cannot be read, as under `hidepid`.
+  [[nodiscard]] bool is_hidden(std::uint32_t pid) const;
+  [[nodiscard]] Description describe(std::uint32_t pid) const;
+
+  struct Containers {
+    std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> pids;  // By namespace and pid.
+    bool complete = true;  // Whether a process that is not listed does not exist.
+  };
+  /// The processes in other pid namespaces. Those of other users need CAP_SYS_PTRACE.
+  [[nodiscard]] Containers containers() const;
+
+ private:
+  [[nodiscard]] std::string read(std::uint32_t pid, const char* file) const;
+
+  std::filesystem::path root_;
+  std::uint64_t own_namespace_;
+};
+
+}  // namespace clrtap::process

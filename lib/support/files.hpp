@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace clrtap {
+
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int descriptor = -1) : descriptor_{descriptor} {}
+  FileDescriptor(FileDescriptor&& other) noexcept
+      : descriptor_{std::exchange(other.descriptor_, -1)} {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~FileDescriptor();
+
+  [[nodiscard]] int get() const { return descriptor_; }
+  explicit operator bool() const { return descriptor_ >= 0; }
+
+ private:
+  int descriptor_;
+};
+
+/// Throws std::system_error for the current `errno`.
+[[noreturn]] void throw_errno(const std::string& action);
+
+/// The first `limit` bytes of a file, or nothing, with `errno` set, if it cannot be read.
+std::optional<std::string> read_file(const std::filesystem::path& path, std::size_t limit);
+
+/// Replaces a private file so that a reader, or a crash, finds either the old or the new content.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Where a symbolic link points, or nothing if it cannot be read.
+std::optional<std::string> read_link(const std::filesystem::path& path);
+
+}  // namespace clrtap

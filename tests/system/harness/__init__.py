@@ -1,0 +1,1 @@
+"""What the system tests, the benchmarks and the soak share: real programs in private namespaces."""

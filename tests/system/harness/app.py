@@ -1,0 +1,68 @@
+import json
+import subprocess
+
+import pytest
+
+from .machine import CLRTAP, DOTNET, WORKLOAD
+
+GC_MODES = {
+    "workstation": {"COMPlus_gcConcurrent": "0"},
+    "concurrent": {"COMPlus_gcConcurrent": "1"},
+    "server": {"COMPlus_gcServer": "1"},
+}
+
+
+def traced(*steps, config=None, assembly=WORKLOAD):
+    """The command that runs the workload under `clrtap exec`."""
+    return [
+        CLRTAP,
+        "exec",
+        *(["--config", config] if config else []),
+        "--",
+        DOTNET,
+        assembly,
+        *steps,
+    ]
+
+
+class App:
+    """The workload, alive and taking steps. See tests/workload/Program.cs."""
+
+    def __init__(self, machine, command=None, **options):
+        self.process = machine.start(
+            *(command or traced("serve")), stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+        )
+        self.pid = self.process.pid
+        self.account = self.do("")
+
+    def begin(self, steps):
+        self.process.stdin.write(steps + "\n")
+        self.process.stdin.flush()
+
+    def finish(self):
+        line = self.process.stdout.readline()
+        assert line, f"the app ended with status {self.process.wait()}"
+        self.account = json.loads(line)
+        return self.account
+
+    def do(self, steps):
+        """Returns the runtime's own counters after the steps."""
+        self.begin(steps)
+        return self.finish()
+
+    def exit(self):
+        self.process.stdin.close()
+        assert self.process.wait(timeout=30) == 0
+
+
+def assert_exact(scrape, account, **labels):
+    """GCs and exceptions equal the runtime's own."""
+    assert scrape.by("gc_heap_generation", "dotnet_gc_collections_total", **labels) == {
+        generation: account[generation] for generation in ("gen0", "gen1", "gen2")
+    }
+    assert scrape.sum("dotnet_exceptions_total", **labels) == account["exceptions"]
+
+
+def allocated(account):
+    assert account["allocated"] > 1e9
+    return pytest.approx(account["allocated"], rel=0.001)

@@ -1,0 +1,63 @@
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from .waiting import eventually, listens
+
+
+class Lttng:
+    """A session daemon and a relay that are not clrtap's own, as under systemd."""
+
+    def __init__(self, machine):
+        self.machine = machine
+        self.output = machine.folder / "relay"
+        self.config = {"start_daemons": False, "relay_directory": str(self.output)}
+        self.daemons = {}
+
+    def start(self, *which):
+        for name in which or ("sessiond", "relayd"):
+            options = ["--no-kernel"]
+            if name == "relayd":
+                ports = {"control": 5342, "data": 5343, "live": 5344}
+                options = [f"--{kind}-port=tcp://127.0.0.1:{port}" for kind, port in ports.items()]
+                options.append(f"--output={self.output}")
+            self.daemons[name] = self.machine.start(
+                f"lttng-{name}", *options, start_new_session=True, stderr=subprocess.DEVNULL
+            )
+            eventually(lambda: listens(5344) if name == "relayd" else self.answers(), interval=0.03)
+        return self
+
+    def answers(self):
+        return lttng(self.machine, "list", check=False).returncode == 0
+
+    def signal(self, name, number):
+        self.daemons[name].send_signal(number)
+
+    def kill(self, name):
+        """Also its children, as systemd would."""
+        os.killpg(self.daemons[name].pid, signal.SIGKILL)
+        self.daemons[name].wait()
+
+
+def lttng(machine, *arguments, **options):
+    return machine.run("lttng", "--no-sessiond", *arguments, **options)
+
+
+def sessions(machine):
+    return re.findall(r"<name>([^<]+)</name>", lttng(machine, "--mi", "xml", "list").stdout)[1:]
+
+
+def traces(relay_directory):
+    return sorted(metadata.parent for metadata in Path(relay_directory).rglob("metadata"))
+
+
+def record(machine, output, *events, name="by-hand"):
+    """Starts an ordinary session, as a person would."""
+    lttng(machine, "create", name, f"--output={output}")
+    lttng(machine, "enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=16", "channel")
+    lttng(machine, "add-context", "-u", "-t", "vpid", "-t", "vtid")
+    names = ",".join(f"DotNETRuntime:{event}" for event in events)
+    lttng(machine, "enable-event", "-u", "-c", "channel", names)
+    lttng(machine, "start")
