@@ -14,8 +14,9 @@ namespace clrtap::commands {
 constexpr int bad_config_status = 78;
 
 int run(const std::filesystem::path& config_file);
-int exec(const std::filesystem::path& config_file, std::vector<std::string> command);
-int env(const std::filesystem::path& config_file, clr::EnvironmentFormat format);
+int exec(const std::filesystem::path& config_file, bool diagnostics,
+         std::vector<std::string> command);
+int env(const std::filesystem::path& config_file, bool diagnostics, clr::EnvironmentFormat format);
 /// `format` is report, prometheus, graphite or json.
 int replay(const std::filesystem::path& config_file, const std::filesystem::path& trace,
            const std::string& format);

@@ -5,7 +5,8 @@
 
 namespace clrtap::commands {
 
-int env(const std::filesystem::path& config_file, clr::EnvironmentFormat format) {
+int env(const std::filesystem::path& config_file, bool /*diagnostics*/,
+        clr::EnvironmentFormat format) {
   fmt::print("{}", clr::format_environment(app_environment(config::load(config_file)), format));
   return 0;
 }

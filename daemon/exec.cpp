@@ -10,7 +10,8 @@
 
 namespace clrtap::commands {
 
-int exec(const std::filesystem::path& config_file, std::vector<std::string> command) {
+int exec(const std::filesystem::path& config_file, bool /*diagnostics*/,
+         std::vector<std::string> command) {
   for (const clr::Variable& variable : app_environment(config::load(config_file))) {
     const char* name = variable.name.c_str();
     ::setenv(name, variable.value_over(std::getenv(name)).c_str(), 1);

@@ -28,23 +28,31 @@ int dispatch(int argc, char** argv) {
 
   with_config(add("run", "Run the daemon", [&] { return commands::run(config_file); }));
 
+  bool diagnostics = false;
+  const auto for_apps = [&](CLI::App* command) {
+    command->add_flag("--diagnostics", diagnostics,
+                      "Also connect the runtime's diagnostics port to the daemon, for exception "
+                      "types and the thread pool");
+    return with_config(command);
+  };
+
   std::vector<std::string> program;
-  with_config(add("exec", "Run a command so that it can be traced: clrtap exec -- dotnet App.dll",
-                  [&] { return commands::exec(config_file, program); }))
-      ->positionals_at_end()
-      ->add_option("COMMAND", program, "The command and its arguments")
+  CLI::App* exec = for_apps(add("exec", "Run a command so that it can be traced",
+                                [&] { return commands::exec(config_file, diagnostics, program); }));
+  exec->positionals_at_end()
+      ->add_option("COMMAND", program, "After --: dotnet App.dll")
       ->required();
 
-  const std::map<std::string, clr::EnvironmentFormat> environment_formats{
+  const std::map<std::string, clr::EnvironmentFormat> env_formats{
       {"shell", clr::EnvironmentFormat::shell},
       {"systemd", clr::EnvironmentFormat::systemd},
       {"docker", clr::EnvironmentFormat::docker}};
-  std::string environment_format = "shell";
-  with_config(
-      add("env", "Print the environment in which an app can be traced",
-          [&] { return commands::env(config_file, environment_formats.at(environment_format)); }))
-      ->add_option("--format", environment_format, "For eval, EnvironmentFile= or --env-file")
-      ->check(CLI::IsMember(environment_formats));
+  std::string env_format = "shell";
+  CLI::App* env = for_apps(add("env", "Print the environment in which an app can be traced", [&] {
+    return commands::env(config_file, diagnostics, env_formats.at(env_format));
+  }));
+  env->add_option("--format", env_format, "For eval, EnvironmentFile= or --env-file")
+      ->check(CLI::IsMember(env_formats));
 
   std::string trace;
   std::string replay_format = "report";

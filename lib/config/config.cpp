@@ -4,9 +4,10 @@
 
 #include <cstring>
 
+#include "config/diagnostics.hpp"
 #include "config/rules.hpp"
 #include "config/schema.hpp"
-#include "config/values.hpp"
+#include "config/setters.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -15,41 +16,6 @@ namespace {
 
 constexpr std::size_t max_file_size = std::size_t{1024} * 1024;
 constexpr std::uint16_t carbon_port = 2003;
-
-auto duration(Nanos& target, const char* least, const char* most) {
-  return [=, &target](const Value& value) { target = value.as(parse_duration, least, most); };
-}
-
-auto whole_seconds(Nanos& target, const char* most) {
-  return [=, &target](const Value& value) {
-    target = value.as(parse_duration, "1s", most);
-    if (target % second != 0) {
-      value.expected("a whole number of seconds");
-    }
-  };
-}
-
-auto size(std::uint64_t& target, const char* least, const char* most) {
-  return [=, &target](const Value& value) { target = value.as(parse_size, least, most); };
-}
-
-auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) {
-  return [=, &target](const Value& value) { target = value.as(parse_count, least, most); };
-}
-
-auto flag(bool& target) {
-  return [&target](const Value& value) { target = value.flag(); };
-}
-
-auto folder(std::filesystem::path& target) {
-  return [&target](const Value& value) {
-    // The daemon, `clrtap exec` and LTTng each have their own working folder.
-    target = (std::filesystem::path{value.text()} / "").lexically_normal().parent_path();
-    if (!target.is_absolute() || target == "/") {
-      value.expected("the absolute path of a folder");
-    }
-  };
-}
 
 auto graphite_name(std::string& target, const char* pattern, const char* what) {
   return [=, &target](const Value& value) {
@@ -182,6 +148,7 @@ Config parse(const std::string& yaml, const std::string& name) {
   };
   schema.merge(graphite_schema(config));
   schema.merge(lttng_schema(config.lttng, live_port));
+  schema.merge(diagnostics_schema(config.diagnostics));
   schema.merge(process_schema(config.processes));
   const YAML::Node document = only_document(yaml, name);
   config::apply(schema, Value{document, name, "", std::max(document.Mark().line, 0)});

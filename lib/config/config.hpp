@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "eventpipe/settings.hpp"
 #include "export/graphite.hpp"
 #include "lttng/settings.hpp"
 #include "process/process_table.hpp"
@@ -40,6 +41,7 @@ struct Config {
   bool sum_by_app = false;
   Graphite graphite;
   lttng::Settings lttng;
+  eventpipe::Settings diagnostics;
   process::Settings processes;
 };
 

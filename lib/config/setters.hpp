@@ -1,0 +1,45 @@
+#pragma once
+
+// Schema entries that parse a value, check its range, and store it in `target`.
+
+#include "config/schema.hpp"
+#include "config/values.hpp"
+
+namespace clrtap::config {
+
+inline auto duration(Nanos& target, const char* least, const char* most) {
+  return [=, &target](const Value& value) { target = value.as(parse_duration, least, most); };
+}
+
+inline auto whole_seconds(Nanos& target, const char* most) {
+  return [=, &target](const Value& value) {
+    target = value.as(parse_duration, "1s", most);
+    if (target % second != 0) {
+      value.expected("a whole number of seconds");
+    }
+  };
+}
+
+inline auto size(std::uint64_t& target, const char* least, const char* most) {
+  return [=, &target](const Value& value) { target = value.as(parse_size, least, most); };
+}
+
+inline auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) {
+  return [=, &target](const Value& value) { target = value.as(parse_count, least, most); };
+}
+
+inline auto flag(bool& target) {
+  return [&target](const Value& value) { target = value.flag(); };
+}
+
+inline auto folder(std::filesystem::path& target) {
+  return [&target](const Value& value) {
+    // The daemon, `clrtap exec` and LTTng each have their own working folder.
+    target = (std::filesystem::path{value.text()} / "").lexically_normal().parent_path();
+    if (!target.is_absolute() || target == "/") {
+      value.expected("the absolute path of a folder");
+    }
+  };
+}
+
+}  // namespace clrtap::config

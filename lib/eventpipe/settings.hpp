@@ -1,0 +1,7 @@
+#pragma once
+
+namespace clrtap::eventpipe {
+
+struct Settings {};
+
+}  // namespace clrtap::eventpipe
