@@ -4,6 +4,7 @@
 
 # Holds the relay's ring and the checkpoint. It should be in memory: the ring is rewritten all day.
 # For an ordinary user the default is $XDG_RUNTIME_DIR/clrtap, or else /tmp/clrtap-UID.
+# The variable CLRTAP_STATE_DIR sets another default.
 #state_dir: /run/clrtap
 
 # debug, info, warning or error.

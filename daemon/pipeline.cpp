@@ -69,9 +69,10 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   status.usage = procfs_.own_usage();
 
   metrics::Snapshot snapshot;
-  const bool is_current = status.lag <= max_lag_for_rates + (2 * config_.lttng.live_timer);
   snapshot.subjects = processes_.subjects([&](const process::Host& of) {
-    return is_current ? of.latest_window(window) : metrics::Window{};
+    const Nanos lag = elapsed(of.local ? of.progress : of.progressed_at, now);
+    return lag <= max_lag_for_rates + (2 * config_.lttng.live_timer) ? of.latest_window(window)
+                                                                     : metrics::Window{};
   });
   for (const metrics::Subject& subject : snapshot.subjects) {
     ++(subject.exited ? status.exited_processes : status.running_processes);

@@ -27,6 +27,7 @@ class Pipeline {
   void sum_by_app(metrics::Snapshot& snapshot);
 
   Health& health() { return own_metrics_; }
+  process::ProcessTable& processes() { return processes_; }
   lttng::SessionKeeper& keeper() { return keeper_; }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   void persist(Archive& archive);

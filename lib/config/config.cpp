@@ -94,6 +94,9 @@ Schema process_schema(process::Settings& processes) {
 }
 
 std::filesystem::path default_state_dir() {
+  if (const char* given = std::getenv("CLRTAP_STATE_DIR"); given != nullptr && *given == '/') {
+    return given;
+  }
   if (::geteuid() == 0) {
     return "/run/clrtap";
   }

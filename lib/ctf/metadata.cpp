@@ -47,7 +47,7 @@ void Metadata::append_text(std::string_view text) {
       } else if (block.keyword == "stream") {
         add_stream(block);
       } else if (block.keyword == "event") {
-        add_event(block);
+        add_event(std::move(block));
       }
     }
   }
@@ -74,24 +74,44 @@ void Metadata::add_stream(const Block& block) {
       !streams_.try_emplace(block.number("id"), std::move(stream)).second) {
     throw BadData{"the metadata has too many stream classes, or the same one twice"};
   }
+  std::erase_if(early_events_, [this](const Block& event) {
+    const bool is_ready = streams_.contains(event.number("stream_id"));
+    if (is_ready) {
+      compile(event);
+    }
+    return is_ready;
+  });
 }
 
-void Metadata::add_event(const Block& block) {
-  const std::uint64_t stream_id = block.number("stream_id");
-  const std::uint64_t id = block.number("id");
-  const Struct& context = stream_class(stream_id).event_context;
-  auto& events = streams_.at(stream_id).events;
-  Layout layout{{context, block.structure("context"), block.structure("fields")}};
-  fields_ += layout.places().size();
-  if (id >= max_event_classes || event_classes_ == max_event_classes || fields_ > max_fields) {
+void Metadata::add_event(Block block) {
+  fields_ += block.structure("context").fields.size() + block.structure("fields").fields.size();
+  if (block.number("id") >= max_event_classes || fields_ > max_fields ||
+      event_classes_ + early_events_.size() >= max_event_classes) {
     throw BadData{"the metadata has too many event classes or fields"};
   }
-  events.resize(std::max<std::size_t>(events.size(), id + 1));
-  if (events[id]) {
+  if (streams_.contains(block.number("stream_id"))) {
+    compile(block);
+  } else {
+    early_events_.push_back(std::move(block));
+  }
+}
+
+void Metadata::compile(const Block& event) {
+  StreamClass& stream = streams_.at(event.number("stream_id"));
+  const std::uint64_t id = event.number("id");
+  stream.events.resize(std::max<std::size_t>(stream.events.size(), id + 1));
+  if (stream.events[id]) {
     throw BadData{"the metadata has the same event id twice"};
   }
-  events[id] = std::make_unique<EventClass>(EventClass{
-      .index = event_classes_++, .name = block.text("name"), .layout = std::move(layout)});
+  fields_ += stream.event_context.fields.size();
+  if (fields_ > max_fields) {
+    throw BadData{"the metadata has too many fields"};
+  }
+  stream.events[id] = std::make_unique<EventClass>(EventClass{
+      .index = event_classes_++,
+      .name = event.text("name"),
+      .layout =
+          Layout{{stream.event_context, event.structure("context"), event.structure("fields")}}});
 }
 
 }  // namespace clrtap::ctf

@@ -51,7 +51,8 @@ class Metadata {
 
  private:
   void add_stream(const Block& block);
-  void add_event(const Block& block);
+  void add_event(Block block);
+  void compile(const Block& event);
 
   std::string unparsed_;
   std::size_t size_ = 0;
@@ -61,6 +62,8 @@ class Metadata {
   Layout packet_header_;
   Block environment_;
   std::map<std::uint64_t, StreamClass> streams_;
+  /// For an app that is already running, LTTng describes the events before their stream.
+  std::vector<Block> early_events_;
 };
 
 }  // namespace clrtap::ctf

@@ -16,6 +16,7 @@ struct Host {
   clr::Families recorded = clr::Families::all();
   Nanos unix_offset = 0;
   Nanos progress = 0;        // Every earlier event has been counted.
+  Nanos progressed_at = 0;   // When that last moved, on this machine's clock.
   Nanos observed_since = 0;  // Rates leave out what came before, such as a gap.
 
   [[nodiscard]] metrics::Window latest_window(Nanos length) const {
@@ -53,6 +54,8 @@ class Process {
   [[nodiscard]] bool is_exported() const { return !app_.empty() && !ignored_; }
   [[nodiscard]] bool is_named() const { return !app_.empty(); }
   [[nodiscard]] const std::string& app() const { return app_; }
+  /// Zero unless it has been found in /proc.
+  [[nodiscard]] std::uint32_t visible_pid() const { return visible_pid_; }
 
   /// `own_namespace` is the pid namespace that needs no label.
   metrics::Subject subject(const Host& host, metrics::Window window, std::uint64_t own_namespace);

@@ -39,6 +39,21 @@ clr::HostId ProcessTable::add_host(Host host) {
   return static_cast<clr::HostId>(hosts_.size() - 1);
 }
 
+const Process* ProcessTable::find(const clr::ProcessKey& key) const {
+  const auto found = latest_->find(key);
+  return found == latest_->end() ? nullptr : found->second;
+}
+
+std::vector<std::uint32_t> ProcessTable::visible_pids() const {
+  std::vector<std::uint32_t> pids;
+  for (const auto& process : processes_) {
+    if (process->presence == Presence::running) {
+      pids.push_back(process->visible_pid());
+    }
+  }
+  return pids;
+}
+
 void ProcessTable::on_event(const clr::Event& event) {
   const clr::Origin& origin = event.origin;
   if (recent_ == nullptr || recent_->key != origin.process || origin.time < recent_->born ||
@@ -162,7 +177,10 @@ void ProcessTable::look_up_newcomers() {
 }
 
 void ProcessTable::on_progress(clr::HostId host, Nanos time) {
-  hosts_.at(host).progress = std::max(hosts_.at(host).progress, time);
+  if (Host& known = hosts_.at(host); time > known.progress) {
+    known.progress = time;
+    known.progressed_at = clock();
+  }
   look_up_newcomers();
   std::erase_if(unnamed_, [&](Process* process) {
     process->try_to_name(hosts_[process->key.host], settings_.rules);
@@ -180,7 +198,10 @@ void ProcessTable::tend() {
   forget_if([&](const Process& process) {
     const Nanos keep =
         process.presence == Presence::exited ? settings_.keep_exited : settings_.keep_silent;
-    return elapsed(quiet_since(process), hosts_[process.key.host].progress) > keep;
+    const Host& host = hosts_[process.key.host];
+    const bool host_has_gone = host.labelled && host.progressed_at != 0 &&
+                               elapsed(host.progressed_at, clock()) > settings_.keep_silent;
+    return host_has_gone || elapsed(quiet_since(process), host.progress) > keep;
   });
   full_ = false;
 }
@@ -210,7 +231,8 @@ void ProcessTable::persist(Archive& archive) {
   archive(next_id_, host_count);
   for (std::size_t index = 0; index < host_count; ++index) {
     Host& host = index < hosts_.size() ? hosts_[index] : hosts_.emplace_back();
-    archive(host.name, host.labelled, host.unix_offset, host.progress, host.observed_since);
+    archive(host.name, host.labelled, host.unix_offset, host.progress, host.progressed_at,
+            host.observed_since);
   }
   std::size_t count = processes_.size();
   archive(count);

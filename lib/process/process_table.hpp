@@ -30,6 +30,11 @@ class ProcessTable final : public clr::EventSink {
   /// Hosts are numbered in the order in which they are added, from zero.
   clr::HostId add_host(Host host);
   Host& host(clr::HostId id) { return hosts_.at(id); }
+  [[nodiscard]] std::size_t host_count() const { return hosts_.size(); }
+  /// The latest process with this key, or null.
+  [[nodiscard]] const Process* find(const clr::ProcessKey& key) const;
+  /// The running processes, by their pids in this machine's /proc.
+  [[nodiscard]] std::vector<std::uint32_t> visible_pids() const;
 
   void on_event(const clr::Event& event) override;
   void on_progress(clr::HostId host, Nanos time) override;

@@ -1,6 +1,7 @@
 #include "support/asio.hpp"
 
 #include <boost/asio/connect.hpp>
+#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/impl/src.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -163,6 +164,7 @@ void EventLoop::run() { context_->run(); }
 
 void EventLoop::run_until(const std::function<bool()>& done, Nanos limit) {
   const Nanos deadline = monotonic_now() + limit;
+  const auto keep_waiting = asio::make_work_guard(*context_);
   context_->restart();
   while (!done() && monotonic_now() < deadline) {
     context_->run_one_for(as_duration(20 * millisecond));

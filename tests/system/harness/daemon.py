@@ -38,7 +38,7 @@ class Daemon:
     def configure(self, **config):
         self.config_file.write_text(yaml.safe_dump(config))
 
-    def start(self, ready=True):
+    def start(self, ready=True, **options):
         with self.log_file.open("a") as log:
             self.process = self.machine.start(
                 CLRTAP,
@@ -48,6 +48,7 @@ class Daemon:
                 user=self.user,
                 env=self.env,
                 stderr=log,
+                **options,
             )
         eventually(self.is_ready if ready else lambda: self.get("/-/healthy")[0] == 200, 20, 0.03)
         return self
@@ -60,10 +61,9 @@ class Daemon:
         assert time.monotonic() - started < 5
 
     def reload(self, **config):
-        done = self.log().count("has been reloaded")
         self.configure(**config)
         self.process.send_signal(signal.SIGHUP)
-        eventually(lambda: self.log().count("has been reloaded") > done or done > 0)
+        eventually(lambda: "has been reloaded" in self.log())
 
     def get(self, path, **headers):
         return get(self.url + path, **headers)

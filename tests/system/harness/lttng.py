@@ -61,3 +61,8 @@ def record(machine, output, *events, name="by-hand"):
     names = ",".join(f"DotNETRuntime:{event}" for event in events)
     lttng(machine, "enable-event", "-u", "-c", "channel", names)
     lttng(machine, "start")
+
+
+def shared_memory_in_use():
+    space = os.statvfs("/dev/shm")
+    return (space.f_blocks - space.f_bfree) * space.f_frsize
