@@ -17,7 +17,11 @@ as_root() {
   fi
 }
 
-is_installed() { [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == ii* ]]; }
+# Also if an installed package provides it, as some builds of nodejs do npm.
+is_installed() {
+  dpkg-query -W -f '${db:Status-Abbrev},${Package},${Provides},\n' |
+    sed -E 's/ \([^)]*\)| //g' | grep '^ii' | grep -F ",$1," >/dev/null
+}
 is_offered() { [[ $(apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
 apt_update() {
