@@ -20,7 +20,7 @@ add_part(lttng PUBLIC ctf clr PRIVATE process PkgConfig::LttngCtl ${CMAKE_DL_LIB
 add_part(eventpipe PUBLIC clr process)
 add_part(export PUBLIC metrics PRIVATE ${PrometheusCore} PkgConfig::Deflate)
 add_part(config PUBLIC eventpipe process export PRIVATE PkgConfig::YamlCpp PkgConfig::Re2)
-add_part(recording PUBLIC process export PRIVATE PkgConfig::Babeltrace PkgConfig::Archive)
+add_part(recording PUBLIC process export PRIVATE ctf PkgConfig::Babeltrace PkgConfig::Archive)
 add_part(page PUBLIC process export)
 add_part(doctor PUBLIC config PRIVATE lttng PkgConfig::LttngCtl PkgConfig::Re2)
 set_source_files_properties(support/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

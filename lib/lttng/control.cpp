@@ -122,6 +122,10 @@ void destroy_session(const std::string& name) {
   check_code(code == LTTNG_ERR_SESS_NOT_FOUND ? LTTNG_OK : code, "destroy an old session");
 }
 
+void release_stalled_session(const std::string& name) {
+  lttng_clear_session(name.c_str(), nullptr);  // It is meant to fail.
+}
+
 void destroy_sessions_starting_with(const std::string& prefix) {
   for (const SessionState& session : list_sessions().value_or(std::vector<SessionState>{})) {
     if (session.name.starts_with(prefix)) {

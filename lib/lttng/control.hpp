@@ -23,6 +23,13 @@ void start_session(const std::string& name, const Recipe& recipe);
 
 /// Does not wait for the data to reach the relay: with a stalled buffer it never would.
 void destroy_session(const std::string& name);
+
+/// Call this before destroying a session with a stalled buffer, once its folder at the relay has
+/// been removed. LTTng before 2.15 would otherwise keep all its buffers for ever, waiting for that
+/// one to drain. Clearing a session makes the relay rename its folder; when that fails the relay
+/// hangs up, and on that the consumer daemon lets go of every stream.
+void release_stalled_session(const std::string& name);
+
 void destroy_sessions_starting_with(const std::string& prefix);
 
 /// Whether something accepts connections there.

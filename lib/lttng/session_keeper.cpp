@@ -188,6 +188,7 @@ void SessionKeeper::on_survey(const Survey& survey) {
     start_successor(false);
   } else if (state == State::stalled && monotonic_now() >= trust_stalls_from_) {
     go_blind(Gap::stalled_buffer, "a buffer has stalled, as when an app dies in mid-write");
+    stalled_session_ = reader_->name();
     start_successor(true);
   } else if (state == State::reading && fingerprint_ != recipe_.fingerprint()) {
     start_successor(true);
@@ -237,7 +238,14 @@ void SessionKeeper::take_over() {
 
 void SessionKeeper::destroy(std::vector<std::string> names) {
   control_.run(
-      [names = std::move(names)] { std::ranges::for_each(names, control::destroy_session); },
+      [names = std::move(names), stalled = stalled_session_] {
+        for (const std::string& name : names) {
+          if (name == stalled) {
+            control::release_stalled_session(name);
+          }
+          control::destroy_session(name);
+        }
+      },
       [this](const std::string& error) {
         if (!error.empty()) {
           log::warning("{}", error);
@@ -313,7 +321,7 @@ void SessionKeeper::Successor::persist(Archive& archive) {
 
 void SessionKeeper::persist(Archive& archive) {
   bool has_session = reader_ != nullptr;
-  archive(has_session, fingerprint_, successor_);
+  archive(has_session, fingerprint_, successor_, stalled_session_);
   if (has_session) {
     if (archive.reading()) {
       reader_ = new_reader({}, 0);

@@ -85,6 +85,7 @@ class SessionKeeper {
   std::uint64_t fingerprint_ = 0;
   std::unique_ptr<LiveClient> client_;
   std::optional<Successor> successor_;
+  std::string stalled_session_;
 
   Nanos next_survey_ = 0;
   Nanos trust_stalls_from_ = 0;

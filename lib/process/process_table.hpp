@@ -38,6 +38,8 @@ class ProcessTable final : public clr::EventSink {
 
   void on_event(const clr::Event& event) override;
   void on_progress(clr::HostId host, Nanos time) override;
+  /// The process that takes, or took, the latest event. Null if that was dropped.
+  [[nodiscard]] const Process* recipient() const { return recent_; }
 
   /// Polls /proc for the running processes, and forgets those that have been gone long enough.
   void tend();
