@@ -26,6 +26,7 @@ class Pipeline {
   /// Replaces the processes with their apps' sums.
   void sum_by_app(metrics::Snapshot& snapshot);
 
+  [[nodiscard]] const process::Procfs& procfs() const { return procfs_; }
   Health& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
   lttng::SessionKeeper& keeper() { return keeper_; }

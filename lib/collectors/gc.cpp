@@ -71,9 +71,13 @@ void GcCollector::count(Nanos time, const clr::GcStart& start) {
     missed_.add(time, start.number - last_number_ - 1);
   }
   last_number_ = std::max(last_number_, start.number);
+  last_number_time_ = std::max(last_number_time_, time);
 }
 
 void GcCollector::on(const Origin& origin, const clr::GcStart& start) {
+  if (start.number <= last_number_ && origin.time < last_number_time_) {
+    return;  // From a stream that had stalled. Its end was counted, or else it counts as missed.
+  }
   count(origin.time, start);
   if (start.kind == gc_labels::background_kind) {
     background_number_ = start.number;
@@ -120,7 +124,7 @@ void GcCollector::start_at_zero() {
 }
 
 void GcCollector::persist_state(Archive& archive) {
-  archive(last_number_, background_number_, background_start_);
+  archive(last_number_, last_number_time_, background_number_, background_start_);
 }
 
 }  // namespace clrtap::collectors

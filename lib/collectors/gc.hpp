@@ -29,6 +29,7 @@ class GcCollector final : public Collector {
   Counters finalizers_;
 
   std::uint32_t last_number_ = 0;
+  Nanos last_number_time_ = 0;
   std::uint32_t background_number_ = 0;
   Nanos background_start_ =
       never;  // Stays `never` for one that is known only from a skipped number.

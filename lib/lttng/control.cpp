@@ -118,7 +118,13 @@ void start_session(const std::string& name, const Recipe& recipe) {
 }
 
 void destroy_session(const std::string& name) {
-  const lttng_error_code code = lttng_destroy_session_ext(name.c_str(), nullptr);
+  lttng_destruction_handle* started = nullptr;
+  const lttng_error_code code = lttng_destroy_session_ext(name.c_str(), &started);
+  if (started != nullptr) {
+    // The session daemon logs an error if nobody takes its last reply.
+    const auto handle = own<lttng_destruction_handle, lttng_destruction_handle_destroy>(started);
+    lttng_destruction_handle_wait_for_completion(handle.get(), 250);
+  }
   check_code(code == LTTNG_ERR_SESS_NOT_FOUND ? LTTNG_OK : code, "destroy an old session");
 }
 

@@ -21,7 +21,7 @@ std::optional<std::vector<SessionState>> list_sessions();
 /// Creates a live session and starts it. When this returns, every registered app records into it.
 void start_session(const std::string& name, const Recipe& recipe);
 
-/// Does not wait for the data to reach the relay: with a stalled buffer it never would.
+/// Waits only briefly for the data to reach the relay: with a stalled buffer it never would.
 void destroy_session(const std::string& name);
 
 /// Call this before destroying a session with a stalled buffer, once its folder at the relay has

@@ -33,11 +33,12 @@ enum class Drop : std::uint8_t {
   http_overload,
   checkpoint_write_failed,
   config_refused,
+  host_limit,
 };
-constexpr auto drop_names =
-    std::to_array<std::string_view>({"malformed_event", "process_limit", "graphite_queue_full",
-                                     "relay_bad_data", "http_bad_request", "http_timeout",
-                                     "http_overload", "checkpoint_write_failed", "config_refused"});
+constexpr auto drop_names = std::to_array<std::string_view>(
+    {"malformed_event", "process_limit", "graphite_queue_full", "relay_bad_data",
+     "http_bad_request", "http_timeout", "http_overload", "checkpoint_write_failed",
+     "config_refused", "host_limit"});
 
 /// Where every stage reports what it handled and what it lost.
 class Health {

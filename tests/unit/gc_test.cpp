@@ -153,6 +153,12 @@ TEST_CASE_METHOD(App, "collections whose starts never come are counted from thei
   CHECK(value("gc.missed_collections") == 3);
 }
 
+TEST_CASE_METHOD(App, "a start that comes after its end is not counted again") {
+  send(2 * ms, clr::GcEnd{{}, 5, 0});
+  send(1 * ms, clr::GcStart{{}, 5, 0, 0, 0});
+  CHECK(collections() == std::array{1.0, 0.0, 0.0});
+}
+
 TEST_CASE_METHOD(App, "nothing is paired across a gap") {
   start(1, "App");
   suspend(second, second + 1);
