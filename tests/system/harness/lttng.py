@@ -66,3 +66,22 @@ def record(machine, output, *events, name="by-hand"):
 def shared_memory_in_use():
     space = os.statvfs("/dev/shm")
     return (space.f_blocks - space.f_bfree) * space.f_frsize
+
+
+def live_session_commands(name, events, relay="127.0.0.1"):
+    """The `lttng` commands with which a person would make a live session like clrtap's."""
+    ring = ["--tracefile-size=32M", "--tracefile-count=8"]
+    return [
+        ["create", name, "--live=250000", f"--set-url=net://{relay}"],
+        ["enable-channel", "-u", "--subbuf-size=512k", "--num-subbuf=16", *ring, "clr"],
+        ["add-context", "-u", "-t", "vpid", "-t", "vtid", "-t", "pid_ns"],
+        ["enable-event", "-u", "-c", "clr", ",".join(f"DotNETRuntime:{e}" for e in events)],
+        ["start"],
+    ]
+
+
+def copy_session(machine, name):
+    """Starts a session that records the same events as the one that is running."""
+    listed = re.findall(r"DotNETRuntime:(\w+)", lttng(machine, "list", *sessions(machine)).stdout)
+    for command in live_session_commands(name, set(listed) - {"GCJoin_V2"}):
+        lttng(machine, *command)
