@@ -1,0 +1,54 @@
+#include "recording/recording.hpp"
+
+#include "recording/lttng_folder.hpp"
+#include "recording/scratch_folder.hpp"
+#include "recording/zip.hpp"
+#include "support/bytes.hpp"
+#include "support/files.hpp"
+
+namespace clrtap::recording {
+namespace {
+
+/// A file's format is told by its first bytes. Each format has one branch here.
+void read_recorded_file(const std::filesystem::path& file, Replay& replay) {
+  const auto start = read_file(file, 8);
+  if (!start) {
+    throw_errno("cannot read " + file.string());
+  }
+  if (start->starts_with("PK")) {
+    const ScratchFolder scratch;
+    unpack_traces(file, scratch.path(), ZipLimits::for_file(file, scratch.path()), replay);
+    read_lttng_folder(scratch.path(), replay);
+  } else {
+    throw BadData{"it is neither a folder nor a zip; for an LTTng trace, give its folder"};
+  }
+}
+
+}  // namespace
+
+Outcome replay(const std::filesystem::path& path, Options options) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) {
+    throw std::system_error{error, "cannot read " + path.string()};
+  }
+  Replay replay{std::move(options)};
+  try {
+    if (is_directory(status)) {
+      read_lttng_folder(path, replay);
+    } else if (is_regular_file(status)) {
+      read_recorded_file(path, replay);
+    } else {
+      throw BadData{"it is neither a folder nor a regular file"};
+    }
+  } catch (const BadData& cause) {
+    std::string message = path.string() + ": " + cause.what();
+    if (const Outcome outcome = replay.finish(); !outcome.complete) {
+      message += " (" + outcome.warnings.front() + ")";
+    }
+    throw BadData{message};
+  }
+  return replay.finish();
+}
+
+}  // namespace clrtap::recording

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "collectors/pipeline.hpp"
+#include "process/process_table.hpp"
+#include "recording/outcome.hpp"
+
+namespace clrtap::recording {
+
+struct Options {
+  process::Settings processes;
+  /// If set, it gets what the daemon would have exported at each multiple of `interval`, and the
+  /// Unix time. Processes then expire, as those of a remote host do in the daemon.
+  std::function<void(const metrics::Snapshot&, std::uint64_t unix_seconds)> on_flush;
+  Nanos interval = 10 * second;
+  /// Called many times a second with a line for a person. It may throw, to stop the replay.
+  std::function<void(const std::string&)> on_status = [](const std::string& /*line*/) {};
+};
+
+/// What the reader of each format delivers to: the events of all hosts, in order of Unix time.
+class Replay {
+ public:
+  explicit Replay(Options options);
+
+  /// Name every host before the first event. Series have a `host` label if there are several.
+  clr::HostId host_named(const std::string& name);
+  /// For these families, no event means zero.
+  void note_recorded(clr::HostId host, clr::Families families);
+
+  void on_event(const clr::Event& event);
+  /// Counts events as read, whether or not they feed a metric.
+  void on_read(std::uint64_t events);
+  void on_lost(Gap reason, std::uint64_t events, std::uint64_t packets);
+  void on_malformed_event();
+  void show_status(const std::string& line) const { options_.on_status(line); }
+
+  /// Says each thing once, and only so many.
+  void warn(const std::string& text);
+  /// Warns, and marks the outcome as incomplete.
+  void note_damage(const std::string& text);
+
+  Outcome finish();
+
+ private:
+  void flush_before(Nanos time);
+  void flush(Nanos stamp, bool is_last);
+  void advance_hosts(Nanos time);
+
+  Options options_;
+  collectors::PipelineMetrics health_;
+  process::ProcessTable table_;
+  std::map<std::string, clr::HostId> hosts_;
+  Outcome outcome_;
+  Nanos next_flush_ = 0;
+};
+
+}  // namespace clrtap::recording
