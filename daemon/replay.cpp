@@ -1,8 +1,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <future>
+#include <thread>
 
 #include "config/config.hpp"
 #include "daemon/commands.hpp"
@@ -16,7 +19,8 @@
 namespace clrtap::commands {
 namespace {
 
-/// Holds back the signals that end the program, so that scratch folders are removed first.
+/// Holds back the signals that end the program, so that scratch folders are removed first. If that
+/// takes long, as when the output's reader has stalled, the signal is let through.
 class HeldSignals {
  public:
   HeldSignals() {
@@ -25,27 +29,42 @@ class HeldSignals {
     for (const int signal : endings) {
       ::sigaddset(&held, signal);
     }
-    ::sigprocmask(SIG_BLOCK, &held, &previous_);
+    ::pthread_sigmask(SIG_BLOCK, &held, &previous_);
+    watcher_ = std::thread{[this, done = done_.get_future()] {
+      for (bool was_pending = false; done.wait_for(patience) == std::future_status::timeout;) {
+        if (std::exchange(was_pending, is_pending())) {
+          release();
+        }
+      }
+    }};
   }
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { ::sigprocmask(SIG_SETMASK, &previous_, nullptr); }
+  ~HeldSignals() {
+    done_.set_value();
+    watcher_.join();
+    release();
+  }
 
-  static void throw_if_pending() {
+  static bool is_pending() {
     sigset_t pending;
     ::sigpending(&pending);
-    for (const int signal : endings) {
+    return std::ranges::any_of(endings, [&](int signal) {
       struct sigaction action{};  // One that is ignored, as under nohup, is pending too.
-      if (::sigismember(&pending, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
-          action.sa_handler != SIG_IGN) {
-        throw std::runtime_error{"interrupted"};
-      }
-    }
+      return ::sigismember(&pending, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
+             action.sa_handler != SIG_IGN;
+    });
   }
 
  private:
   static constexpr std::array endings{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  static constexpr std::chrono::seconds patience{1};
+
+  void release() const { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
   sigset_t previous_{};
+  std::promise<void> done_;
+  std::thread watcher_;
 };
 
 /// One line on standard error that is rewritten in place, if that is a terminal.
@@ -97,7 +116,9 @@ recording::Outcome read_recording(const config::Config& config, const std::files
   exporters::GraphiteSlots slots;
   recording::Options options{.processes = config.processes, .interval = config.graphite.interval};
   options.on_status = [&](const std::string& line) {
-    HeldSignals::throw_if_pending();
+    if (HeldSignals::is_pending()) {
+      throw std::runtime_error{"interrupted"};
+    }
     status.show(line);
   };
   if (as_graphite) {

@@ -68,12 +68,15 @@ std::string_view Member::text(const bt_field* structure) const {
   return {bt_field_string_get_value(field), bt_field_string_get_length(field)};
 }
 
-void Member::copy_bytes(const bt_field* structure, std::string& bytes) const {
-  const bt_field* array = is_integer(element_kind_) ? in(structure) : nullptr;
-  bytes.resize(array == nullptr ? 0 : bt_field_array_get_length(array));
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    bytes[index] = static_cast<char>(integer_of(
-        bt_field_array_borrow_element_field_by_index_const(array, index), element_kind_));
+std::size_t Member::length(const bt_field* structure) const {
+  return is_integer(element_kind_) ? bt_field_array_get_length(in(structure)) : 0;
+}
+
+void Member::copy_bytes(const bt_field* structure, std::size_t first, std::span<char> bytes) const {
+  const bt_field* array = in(structure);
+  for (char& byte : bytes) {
+    byte = static_cast<char>(integer_of(
+        bt_field_array_borrow_element_field_by_index_const(array, first++), element_kind_));
   }
 }
 

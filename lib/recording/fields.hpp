@@ -3,7 +3,7 @@
 #include <babeltrace2/babeltrace.h>
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 
 namespace clrtap::recording::babeltrace {
@@ -32,8 +32,10 @@ class Member {
   [[nodiscard]] std::uint64_t integer(const bt_field* structure) const;
   [[nodiscard]] double real(const bt_field* structure) const;
   [[nodiscard]] std::string_view text(const bt_field* structure) const;
-  /// The low byte of each element of an array of integers.
-  void copy_bytes(const bt_field* structure, std::string& bytes) const;
+  /// Of an array of integers.
+  [[nodiscard]] std::size_t length(const bt_field* structure) const;
+  /// Fills `bytes` with the low bytes of the elements from `first` on, which must be there.
+  void copy_bytes(const bt_field* structure, std::size_t first, std::span<char> bytes) const;
 
  private:
   [[nodiscard]] const bt_field* in(const bt_field* structure) const {

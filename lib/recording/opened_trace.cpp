@@ -26,60 +26,63 @@ void find_traces(const std::filesystem::path& folder, Folders& found, Replay& re
   }
 }
 
-Folders salvage_all(const Folders& folders, OpenedTrace& opened, Replay& replay) {
-  const std::filesystem::path scratch = opened.salvaged.emplace().path();
-  Folders copies;
-  for (const std::filesystem::path& folder : folders) {
-    const auto& copy = copies.emplace_back(scratch / std::to_string(copies.size()));
-    for (const CutFile& file : salvage(folder, copy)) {
-      replay.note_damage(fmt::format("{} is truncated or damaged; it was read up to that point",
-                                     (folder / file.name).string()));
-      replay.on_lost(Gap::bad_data, 0, 0);
-      opened.cut_files.insert(file.name);
-      opened.unbroken_since = file.is_empty ? never : opened.unbroken_since;
-    }
+/// Returns the copy to read in the folder's place.
+std::filesystem::path salvage_for(OpenedTrace& opened, const std::filesystem::path& folder,
+                                  Replay& replay) {
+  const std::filesystem::path& copy = opened.salvaged.emplace_back().path();
+  for (const CutFile& file : salvage(folder, copy)) {
+    replay.note_damage(fmt::format("{} is truncated or damaged; it was read up to that point",
+                                   (folder / file.name).string()));
+    replay.on_lost(Gap::bad_data, 0, 0);
+    opened.cut_files.insert(file.name);
+    opened.unbroken_since = file.is_empty ? never : opened.unbroken_since;
   }
-  return copies;
+  return copy;
 }
 
-void open_trace(const babeltrace::CtfPlugin& plugin, const Folders& folders, OpenedTrace& opened,
-                Replay& replay) {
-  opened.name = folders.front();
-  replay.show_status("Opening " + opened.name);
+/// Adds `folder` to the trace that it is a part of.
+void add_part(const babeltrace::CtfPlugin& plugin, const std::filesystem::path& folder,
+              std::map<std::string, OpenedTrace>& traces, Replay& replay) {
+  OpenedTrace part;
+  const auto readable = is_well_framed(folder) ? folder : salvage_for(part, folder, replay);
+  OpenedTrace& whole = traces[plugin.trace_identity(readable)];
+  whole.name = folder;
+  whole.folders.push_back(readable);
+  whole.salvaged.splice(whole.salvaged.end(), part.salvaged);
+  whole.cut_files.merge(part.cut_files);
+  whole.unbroken_since = std::max(whole.unbroken_since, part.unbroken_since);
+}
+
+void unless_unreadable(const std::string& name, Replay& replay, const std::function<void()>& open) {
+  replay.show_status("Opening " + name);
   try {
-    opened.trace.emplace(plugin, folders);
-  } catch (const BadData& refusal) {
-    try {
-      opened.trace.emplace(plugin, salvage_all(folders, opened, replay));
-    } catch (const BadData&) {
-      replay.note_damage(opened.name + " cannot be read: " + refusal.what());
-    }
+    open();
+  } catch (const BadData& error) {
+    replay.note_damage(name + " cannot be read: " + error.what());
+  } catch (const std::system_error& error) {
+    replay.note_damage(error.what());
   }
 }
 
 }  // namespace
 
-std::list<OpenedTrace> open_traces(const babeltrace::CtfPlugin& plugin,
-                                   const std::filesystem::path& root, Replay& replay) {
+std::map<std::string, OpenedTrace> open_traces(const babeltrace::CtfPlugin& plugin,
+                                               const std::filesystem::path& root, Replay& replay) {
   Folders folders;
   find_traces(root, folders, replay);
   if (folders.empty()) {
     throw BadData{"it holds no LTTng trace: no folder in it has a metadata file"};
   }
   std::ranges::sort(folders);
-  std::map<std::string, Folders> parts;
+  std::map<std::string, OpenedTrace> traces;
   for (const std::filesystem::path& folder : folders) {
-    try {
-      parts[plugin.trace_identity(folder)].push_back(folder);
-    } catch (const BadData& error) {
-      replay.note_damage((folder / "metadata").string() + " cannot be read: " + error.what());
-    }
+    unless_unreadable(folder, replay, [&] { add_part(plugin, folder, traces, replay); });
   }
-  std::list<OpenedTrace> traces;
-  for (const auto& [identity, of_one_trace] : parts) {
-    open_trace(plugin, of_one_trace, traces.emplace_back(), replay);
+  for (auto& entry : traces) {
+    OpenedTrace& opened = entry.second;
+    unless_unreadable(opened.name, replay, [&] { opened.trace.emplace(plugin, opened.folders); });
   }
-  traces.remove_if([](const OpenedTrace& opened) { return !opened.trace; });
+  std::erase_if(traces, [](const auto& entry) { return !entry.second.trace; });
   return traces;
 }
 

@@ -12,8 +12,9 @@ namespace clrtap::recording {
 
 /// One trace, which has the events of one user or one process, and what its streams share.
 struct OpenedTrace {
-  std::string name;                       // For warnings.
-  std::optional<ScratchFolder> salvaged;  // What is read in place of a truncated trace.
+  std::string name;                            // For warnings.
+  std::vector<std::filesystem::path> folders;  // Several if it was rotated.
+  std::list<ScratchFolder> salvaged;           // Those that stand in for damaged ones.
   std::set<std::string> cut_files;
   std::optional<babeltrace::Trace> trace;
   std::map<const bt_stream_class*, StreamDecoder> decoders;
@@ -23,7 +24,7 @@ struct OpenedTrace {
 
 /// Opens each trace at or below `root`, and tells `replay` of those that are damaged. Throws
 /// BadData if there is none.
-std::list<OpenedTrace> open_traces(const babeltrace::CtfPlugin& plugin,
-                                   const std::filesystem::path& root, Replay& replay);
+std::map<std::string, OpenedTrace> open_traces(const babeltrace::CtfPlugin& plugin,
+                                               const std::filesystem::path& root, Replay& replay);
 
 }  // namespace clrtap::recording

@@ -42,11 +42,9 @@ Outcome replay(const std::filesystem::path& path, Options options) {
       throw BadData{"it is neither a folder nor a regular file"};
     }
   } catch (const BadData& cause) {
-    std::string message = path.string() + ": " + cause.what();
-    if (const Outcome outcome = replay.finish(); !outcome.complete) {
-      message += " (" + outcome.warnings.front() + ")";
-    }
-    throw BadData{message};
+    // Damage may be why nothing was found, so it comes first.
+    const std::string& damage = replay.first_damage();
+    throw BadData{(damage.empty() ? "" : damage + "; ") + path.string() + ": " + cause.what()};
   }
   return replay.finish();
 }

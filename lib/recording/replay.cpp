@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -126,7 +127,9 @@ void Replay::warn(const std::string& text) {
 }
 
 void Replay::note_damage(const std::string& text) {
-  outcome_.complete = false;
+  if (std::exchange(outcome_.complete, false)) {
+    first_damage_ = text;
+  }
   warn(text);
 }
 

@@ -40,6 +40,7 @@ class Replay {
   void warn(const std::string& text);
   /// Warns, and marks the outcome as incomplete.
   void note_damage(const std::string& text);
+  [[nodiscard]] const std::string& first_damage() const { return first_damage_; }
 
   Outcome finish();
 
@@ -53,6 +54,7 @@ class Replay {
   process::ProcessTable table_;
   std::map<std::string, clr::HostId> hosts_;
   Outcome outcome_;
+  std::string first_damage_;
   Nanos next_flush_ = 0;
 };
 

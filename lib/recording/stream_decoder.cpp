@@ -1,6 +1,6 @@
 #include "recording/stream_decoder.hpp"
 
-#include "clr/field_readers.hpp"
+#include "recording/packed_array_reader.hpp"
 
 namespace clrtap::recording {
 namespace {
@@ -132,8 +132,7 @@ void StreamDecoder::adapt_to_missing_contexts() {
 bool StreamDecoder::read_payload(const Binding& binding, const bt_field* payload) {
   event_.payload = binding.type->blank;
   if (binding.packed.present()) {
-    binding.packed.copy_bytes(payload, packed_bytes_);
-    clr::PackedReader reader{packed_bytes_, pointer_size_, text_};
+    PackedArrayReader reader{binding.packed, payload, pointer_size_, packed_bytes_, text_};
     std::visit([&](auto& event) { event.fields(reader); }, event_.payload);
     return reader.complete();
   }

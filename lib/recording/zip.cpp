@@ -64,8 +64,17 @@ class ZipReader {
 
   /// More of the current file. Empty at its end.
   std::string_view read() {
-    const la_ssize_t size = archive_read_data(archive_.get(), buffer_.data(), buffer_.size());
-    return {buffer_.data(), succeeded(size >= 0) ? static_cast<std::size_t>(size) : 0};
+    // By blocks, because a read into a buffer throws away what came before an error.
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    int status = ARCHIVE_OK;
+    while (status == ARCHIVE_OK && size == 0) {
+      status = archive_read_data_block(archive_.get(), &block, &size, &offset);
+    }
+    return status != ARCHIVE_EOF && succeeded(status == ARCHIVE_OK)
+               ? std::string_view{static_cast<const char*>(block), size}
+               : std::string_view{};
   }
 
  private:
@@ -85,7 +94,6 @@ class ZipReader {
   Utf8Locale locale_;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   archive_read_free};
-  std::string buffer_ = std::string(mebibyte, '\0');
   std::uint64_t entries_ = 0;
   std::uint64_t max_entries_;
   bool broken_ = false;

@@ -51,7 +51,7 @@ def test_json_agrees_with_the_page(machine):
 def test_odd_names_stay_text_in_every_format(machine):
     trace = golden_copy(machine, "odd", ODD_APP, (b"Plain", b"P\xff\xc3\\n"))
     page = replay(machine, trace, "prometheus").stdout
-    assert 'app="\\"`\\\\\\n' in page and "捕获异常" in page and "P\ufffd" in page
+    assert 'app="\\"`\\\\\\n' in page and "捕获异常" in page and "Tick`Line\\nEnd" in page
     machine.run("promtool", "check", "metrics", input=page)
     assert json.loads(replay(machine, trace, "json").stdout)["processes"][0]["labels"]["app"]
     assert "\x1b" not in replay(machine, trace).stdout

@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import signal
 import struct
 import subprocess
 import zipfile
@@ -57,7 +58,7 @@ def test_wrong_paths_name_the_cause(machine):
     others = golden_copy(machine, "others", (b"DotNETRuntime:", b"AnotherTracer:"))
     assert "no CLR events" in refusal(machine, others)
     (others / "metadata").write_text("/* CTF 1.8 */ trace {")
-    assert "metadata cannot be read" in refusal(machine, others)
+    assert f"{others} cannot be read" in refusal(machine, others)
 
 
 @pytest.mark.parametrize("folder", ["app.trace/lttngTrace/ünï", "../../escaped", "{}/escaped"])
@@ -96,6 +97,37 @@ def test_a_truncated_stream_gives_each_whole_event(machine):
         assert result.returncode == 1 and f"{stream} is truncated" in result.stderr
         counts.append(int(re.match(r"Events: (\d+)", result.stdout)[1]))
     assert whole > counts[0] > counts[1] > counts[2] > counts[3] > counts[4]
+
+
+def test_truncated_metadata_gives_the_events_that_it_describes(machine):
+    trace = golden_copy(machine)
+    size = (trace / "metadata").stat().st_size
+    for cut in range(size - 100, 0, -500):
+        os.truncate(trace / "metadata", cut)
+        result = replay(machine, trace, check=False)
+        assert result.returncode == 1 and "metadata is truncated" in result.stderr
+        assert result.stdout or cut < size - 100
+
+
+@pytest.mark.parametrize("size", [0, 8001, 2**61, 2**63])
+@pytest.mark.parametrize("offset", [END_TIME_OFFSET + 8, END_TIME_OFFSET + 16])
+def test_an_impossible_packet_size_ends_its_stream(machine, offset, size):
+    trace = golden_copy(machine)
+    with busiest_stream(trace).open("r+b") as stream:
+        stream.seek(3 * PACKET_SIZE + offset)
+        stream.write(struct.pack("=Q", size))
+    result = replay(machine, trace, check=False)
+    assert result.returncode == 1 and "Garbage collections" in result.stdout
+
+
+def test_a_signal_ends_a_replay_whose_reader_has_stalled(machine):
+    config = machine.folder / "config.yaml"
+    config.write_text("graphite: {interval: 1s, by_name: true}")
+    command = CLRTAP, "replay", TRACE, "--format", "graphite", "--config", config
+    process = machine.start(*command, stdout=subprocess.PIPE, pipesize=4096)
+    assert os.read(process.stdout.fileno(), 1)
+    process.terminate()
+    assert process.wait(timeout=30) == -signal.SIGTERM
 
 
 def test_a_damaged_stream_does_not_stop_the_others(machine):

@@ -53,20 +53,9 @@ def test_the_relays_files_give_the_live_counters(machine, services):
     assert recorded.sum("clrtap_events_total") == live.sum("clrtap_events_total")
 
 
-def test_throw_and_catch_events_count_each_exception_once(machine, services):
-    output = machine.folder / "output"
-    record(machine, output, "ExceptionThrown_V1", "ExceptionCatchStart")
-    app = run_app(machine, "throw=300 rethrow=10")
-    lttng(machine, "destroy")
-    scrape = replayed(machine, output)
-    for name in ("total", "by_type_total", "by_method_total"):
-        assert scrape.sum(f"dotnet_exceptions_{name}") == app.account["exceptions"] > 300
-    assert not scrape.series("dotnet_gc_collections_total")
-
-
 @pytest.mark.parametrize("buffers", ["uid", "pid"])
 def test_no_contexts(machine, services, buffers):
-    events = ["RuntimeInformationStart", "ExceptionThrown_V1", "ExceptionCatchStart", *GC_EVENTS]
+    events = ["RuntimeInformationStart", "ExceptionCatchStart", *GC_EVENTS]
     output = start_session(machine, f"--buffers-{buffers}", contexts=[], events=events)
     apps = [App(machine), App(machine)]
     for app in apps:

@@ -26,7 +26,8 @@ def test_clr_only(machine, pid, collections, pause, contentions, exceptions):
 def test_clr_only_types_and_heap(machine):
     scrape = replayed(machine, TRACES / "clr-only.trace.zip")
     assert scrape.by("error_type", "dotnet_exceptions_by_type_total") == {
-        "System.IO.IOException": 2
+        "System.IO.IOException": 2,
+        "other": 0,
     }
     sizes = scrape.by("gc_heap_generation", "dotnet_gc_last_collection_heap_size_bytes", pid=5767)
     assert sizes == {"gen0": 24, "gen1": 1_589_856, "gen2": 8_712_264, "loh": 256_368}
