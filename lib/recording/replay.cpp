@@ -16,6 +16,17 @@ constexpr std::size_t max_warnings = 20;
 constexpr auto about_the_data = std::to_array<std::string_view>(
     {"clrtap_events_total", "clrtap_data_gaps_total", "clrtap_lost_events_total",
      "clrtap_lost_packets_total", "clrtap_dropped_total"});
+constexpr auto reasons_in_recordings = std::to_array<std::string_view>(
+    {"buffer_overflow", "ring_overrun", "bad_data", "malformed_event", "process_limit"});
+
+bool is_only_the_daemons(const metrics::Sample& sample) {
+  const auto lacks = [](const auto& list, std::string_view word) {
+    return std::ranges::find(list, word) == list.end();
+  };
+  return lacks(about_the_data, sample.metric->name) ||
+         (sample.value == 0 && !sample.labels.empty() &&
+          lacks(reasons_in_recordings, sample.labels.front()));
+}
 
 }  // namespace
 
@@ -144,9 +155,7 @@ Outcome Replay::finish() {
   outcome_.snapshot.subjects =
       table_.subjects([](const process::Host&) { return metrics::Window{}; });
   outcome_.snapshot.own = health_.samples({}, {});
-  std::erase_if(outcome_.snapshot.own, [](const metrics::Sample& sample) {
-    return std::ranges::find(about_the_data, sample.metric->name) == about_the_data.end();
-  });
+  std::erase_if(outcome_.snapshot.own, is_only_the_daemons);
   return std::move(outcome_);
 }
 

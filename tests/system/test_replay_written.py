@@ -99,3 +99,13 @@ def test_processes_past_the_limit_are_not_lost_in_silence(machine):
     assert len(replayed(machine, trace).series("dotnet_exceptions_total")) == 30
     result = replay(machine, trace, check=False, processes={"limit": 20})
     assert result.returncode == 1 and "processes.limit" in result.stderr
+
+
+def test_the_configs_rules_and_sums_apply(machine):
+    trace = write(machine, packet(0, 9, *(event(pid, CATCH, "M", pid=pid) for pid in (1, 2, 3))))
+    config = {
+        "prometheus": {"sum_by_app": True},
+        "processes": {"rules": [{"match": {"app": "unknown"}, "name": "Shop"}]},
+    }
+    [series] = replayed(machine, trace, **config).series("dotnet_exceptions_total")
+    assert (series.labels, series.value) == ({"app": "Shop"}, 3)
