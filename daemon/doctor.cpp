@@ -1,11 +1,74 @@
-#include <stdexcept>
+#include "doctor/doctor.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include "daemon/commands.hpp"
+#include "daemon/installation.hpp"
 
 namespace clrtap::commands {
+namespace {
 
-int doctor(const std::filesystem::path& /*config_file*/, std::uint32_t /*pid*/) {
-  throw std::runtime_error{"doctor is not implemented yet"};
+std::optional<std::filesystem::path> if_present(const std::filesystem::path& path) {
+  std::error_code denied;
+  return std::filesystem::exists(path, denied) ? std::optional{path} : std::nullopt;
+}
+
+std::filesystem::path installed_prefix() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+}
+
+/// The service's, as cmake/install_generated.cmake places it. Empty in a build folder.
+std::filesystem::path installed_config() {
+  const std::filesystem::path prefix = installed_prefix();
+  return if_present((prefix == "/usr" ? "/" : prefix) / "etc/clrtap/clrtap.yaml").value_or("");
+}
+
+/// Points this process, and the checks, at the session daemon that `run` uses with this config.
+void find_session_daemon(doctor::Setup& setup) {
+  setup.socket_directory = "/var/run/lttng";
+  // A member of the tracing group uses the system's, if that is running.
+  if (!setup.config.lttng.start_daemons || ::geteuid() == 0 ||
+      ::access((setup.socket_directory / "client-lttng-sessiond").c_str(), W_OK) == 0) {
+    std::erase_if(setup.app_environment, [](const auto& one) { return one.name == "LTTNG_HOME"; });
+    return;
+  }
+  if (const auto home = private_lttng_home(setup.config)) {
+    ::setenv("LTTNG_HOME", home->c_str(), 1);
+  }
+  const char* home = std::getenv(std::getenv("LTTNG_HOME") != nullptr ? "LTTNG_HOME" : "HOME");
+  setup.socket_directory = std::filesystem::path{home == nullptr ? "/" : home} / ".lttng";
+}
+
+void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor::Report& report) {
+  doctor::Setup setup{.environment_file = if_present(installed_prefix() / "share/clrtap/app.env")};
+  try {
+    setup.config = config::load(config_file);
+    setup.app_environment = app_environment(setup.config);
+  } catch (const config::Error& error) {
+    report.finding("bad-config", error.what(), "correct it; `clrtap check-config FILE` checks it");
+    return;
+  } catch (const std::runtime_error& error) {
+    report.finding("no-bridge", error.what(), "install clrtap again, with its folder lib/clrtap");
+    return;
+  }
+  find_session_daemon(setup);
+  check_lttng(setup, report);
+  const bool ready = check_daemon(setup, report);
+  check_processes(setup, pid, ready, report);
+}
+
+}  // namespace
+
+int doctor(const std::filesystem::path& config_file, std::uint32_t pid) {
+  const std::filesystem::path file = config_file.empty() ? installed_config() : config_file;
+  doctor::Report report;
+  report.begin("This host, with " + (file.empty() ? "the default config" : file.string()));
+  examine(file, pid, report);
+  fmt::print("{}", report.text());
+  return report.findings() == 0 ? 0 : 1;
 }
 
 }  // namespace clrtap::commands

@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <future>
+#include <thread>
+
+#include "doctor/census.hpp"
+#include "doctor/doctor.hpp"
+#include "doctor/foreign_sessions.hpp"
+#include "lttng/control.hpp"
+#include "lttng/relay_folders.hpp"
+#include "process/naming.hpp"
+#include "support/files.hpp"
+
+namespace clrtap::doctor {
+namespace {
+
+void check_version(Report& report) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> program{
+      ::popen("lttng-sessiond --version 2>/dev/null", "r"), ::pclose};
+  std::string text(64, '\0');
+  text.resize(program ? std::fread(text.data(), 1, text.size(), program.get()) : 0);
+  int major = 0;
+  int minor = 0;
+  if (!RE2::PartialMatch(text, R"((\d+)\.(\d+))", &major, &minor)) {
+    report.finding("lttng-missing", "lttng-sessiond is not on PATH", "apt-get install lttng-tools");
+  } else if (std::pair{major, minor} < std::pair{2, 12}) {
+    report.finding("lttng-too-old",
+                   fmt::format("LTTng {}.{} cannot tell containers' pids apart", major, minor),
+                   "install lttng-tools 2.12 or later");
+  } else {
+    report.ok(fmt::format("LTTng {}.{} is installed", major, minor));
+  }
+}
+
+/// The running daemon, which has a lock on its state folder, or else this process, whose user may
+/// be about to start it.
+std::uint32_t daemon_or_self(const std::filesystem::path& state_directory) {
+  auto pid = static_cast<std::uint32_t>(::getpid());
+  struct stat folder{};
+  if (::stat(state_directory.c_str(), &folder) == 0) {
+    RE2::PartialMatch(read_file("/proc/locks", 1U << 24U).value_or(""),
+                      fmt::format(R"(FLOCK +ADVISORY +WRITE ([1-9]\d*) {:02x}:{:02x}:{} )",
+                                  major(folder.st_dev), minor(folder.st_dev), folder.st_ino),
+                      &pid);
+  }
+  return pid;
+}
+
+/// Whether the process may open a file that is closed to all but its owner and its group.
+bool may_open(std::uint32_t pid, const struct stat& file) {
+  const auto has = [pid](const char* heading, std::uint32_t id) {
+    return std::ranges::count(status_numbers(pid, heading), id) > 0;
+  };
+  return has("Uid", 0) || has("Uid", file.st_uid) || has("Gid", file.st_gid) ||
+         has("Groups", file.st_gid);
+}
+
+/// True if this process may itself put questions to the session daemon, should there be one.
+bool check_group(const Setup& setup, Report& report) {
+  struct stat socket{};
+  if (::stat((setup.socket_directory / "client-lttng-sessiond").c_str(), &socket) != 0) {
+    return true;
+  }
+  const std::uint32_t pid = daemon_or_self(setup.config.state_dir);
+  if (!may_open(pid, socket)) {
+    const std::string user = process::user_name(process::Procfs{}.describe(pid).user);
+    if (socket.st_gid == 0) {
+      report.finding("no-tracing-group",
+                     "the session daemon started with no group 'tracing', so it obeys only root",
+                     "groupadd --force --system tracing && systemctl restart lttng-sessiond");
+    } else {
+      report.finding(
+          "not-in-tracing-group",
+          fmt::format("clrtap, as user {}, lacks the group that the session daemon obeys", user),
+          fmt::format("usermod --append --groups tracing {}  # then start clrtap from a new login",
+                      shell_word(user)));
+    }
+  }
+  return may_open(static_cast<std::uint32_t>(::getpid()), socket);
+}
+
+struct Sessions {
+  std::optional<std::vector<lttng::control::SessionState>> all;
+  std::vector<EventRule> crashing;
+};
+
+Sessions ask_for_sessions() {
+  Sessions sessions{.all = lttng::control::list_sessions()};
+  if (sessions.all) {
+    for (const auto& session : *sessions.all) {
+      std::ranges::move(crashing_rules(session.name), std::back_inserter(sessions.crashing));
+    }
+  }
+  return sessions;
+}
+
+void check_own_session(const Setup& setup, const Sessions& sessions, Report& report) {
+  const std::string prefix = lttng::session_prefix(setup.config.state_dir);
+  const auto own = std::ranges::find_if(*sessions.all, [&](const auto& session) {
+    return session.active && session.name.starts_with(prefix);
+  });
+  struct stat state{};
+  if (own != sessions.all->end()) {
+    report.ok(fmt::format("session {} is active", own->name));
+  } else if (::geteuid() != 0 && ::stat(setup.config.state_dir.c_str(), &state) == 0 &&
+             state.st_uid != ::geteuid()) {
+    report.unchecked("the sessions of other users, clrtap's among them: run this as root");
+  } else {
+    report.finding("no-session", "clrtap has no active session",
+                   "start clrtap, which makes one; if it runs, see journalctl --unit clrtap");
+  }
+}
+
+void check_sessions(const Setup& setup, Report& report) {
+  std::packaged_task question{ask_for_sessions};
+  auto answer = question.get_future();
+  std::thread{std::move(question)}.detach();  // liblttng-ctl has no timeout.
+  if (answer.wait_for(as_duration(patience)) != std::future_status::ready) {
+    report.finding("session-daemon-hung",
+                   "the session daemon does not answer, which delays each app's start by 3 s",
+                   "systemctl kill --signal=KILL lttng-sessiond && systemctl start lttng-sessiond");
+    return;
+  }
+  const Sessions sessions = answer.get();
+  if (!sessions.all) {
+    report.finding("no-session-daemon", "no LTTng session daemon is running",
+                   setup.config.lttng.start_daemons ? "clrtap run, which starts its own"
+                                                    : "systemctl enable --now lttng-sessiond");
+    return;
+  }
+  report.ok("the session daemon answers");
+  check_own_session(setup, sessions, report);
+  for (const auto& [session, channel, pattern] : sessions.crashing) {
+    report.finding(
+        "crashing-tracepoint",
+        fmt::format("session {} enables {}, which crashes an app that throws an exception with no "
+                    "message",
+                    session, crashing_tracepoint),
+        fmt::format("lttng disable-event --userspace --session={} --channel={} {}",
+                    shell_word(session), shell_word(channel), shell_word(pattern)));
+  }
+}
+
+void check_relay(const lttng::Settings& settings, Report& report) {
+  // A relay on another host keeps its live port to itself.
+  const lttng::Relay& relay = settings.relay;
+  const Endpoint address =
+      relay.on_loopback() ? relay.live() : Endpoint{relay.host, relay.control_port};
+  if (lttng::control::is_listening(address)) {
+    report.ok("a relay listens at " + address.text());
+    return;
+  }
+  const char* local_fix =
+      settings.start_daemons ? "clrtap run, which starts its own" : "systemctl start clrtap";
+  report.finding("no-relay", "no relay listens at " + address.text(),
+                 relay.on_loopback() ? local_fix : "start lttng-relayd there, or set lttng.relay");
+}
+
+}  // namespace
+
+void check_lttng(const Setup& setup, Report& report) {
+  check_version(report);
+  check_relay(setup.config.lttng, report);
+  if (check_group(setup, report)) {
+    check_sessions(setup, report);
+  } else {
+    report.unchecked("the session daemon and its sessions: run this as root");
+  }
+}
+
+}  // namespace clrtap::doctor

@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+
+#include <sstream>
+#include <thread>
+
+#include "doctor/app.hpp"
+#include "doctor/fetch.hpp"
+#include "process/naming.hpp"
+
+namespace clrtap::doctor {
+namespace {
+
+/// The processes that have series in the running daemon.
+class Counted {
+ public:
+  explicit Counted(const config::Config& config) : address_{reachable(config.web.listen_address)} {}
+
+  /// A process that has just started gets some time, which all such share.
+  bool has(const Sighting& process) {
+    struct stat space{};
+    if (process.contained) {
+      ::stat((proc_folder(process.pid) / "ns/pid").c_str(), &space);
+    }
+    const clr::ProcessKey key{.pid_namespace = space.st_ino, .pid = process.inner_pid};
+    for (; !keys_.contains(key) && attempts_left_ > 0; --attempts_left_) {
+      refresh();
+      if (!keys_.contains(key)) {
+        std::this_thread::sleep_for(as_duration(patience / attempts));
+      }
+    }
+    return keys_.contains(key);
+  }
+
+ private:
+  static constexpr unsigned attempts = 6;
+
+  void refresh() {
+    std::istringstream page{fetch(address_, "/metrics").value_or(Reply{}).body};
+    for (std::string line; std::getline(page, line);) {
+      clr::ProcessKey key;
+      // A quote inside a label's value is escaped, so an app's name cannot pass for a label.
+      if (line.starts_with("dotnet_process_info{") && !RE2::PartialMatch(line, "[{,]host=\"") &&
+          RE2::PartialMatch(line, R"re([{,]pid="(\d+)")re", &key.pid)) {
+        RE2::PartialMatch(line, R"re([{,]pid_ns="(\d+)")re", &key.pid_namespace);
+        keys_.insert(key);
+      }
+    }
+  }
+
+  Endpoint address_;
+  std::set<clr::ProcessKey> keys_;
+  unsigned attempts_left_ = attempts;
+};
+
+std::string heading_of(const Sighting& sighting) {
+  const process::Description& description = sighting.description;
+  const std::string version = process::version_in_path(description.runtime_library);
+  return fmt::format("{} (pid {}, user {}{})", process::app_of_process(description), sighting.pid,
+                     process::user_name(description.user),
+                     version.empty() ? "" : ", .NET " + version);
+}
+
+void check_process(const App& app, const Setup& setup, Counted* counted, Report& report) {
+  if (app.sighting().ignored) {
+    report.ok("a rule in the config ignores it");
+    return;
+  }
+  if (!app.is_readable()) {
+    report.unchecked("it is another user's: run this as root");
+    return;
+  }
+  if (!check_environment(app, setup, report) || !check_libraries(app, setup, report) ||
+      !check_sockets(app, setup, report)) {
+    return;
+  }
+  if (counted == nullptr) {
+    report.unchecked("whether its events arrive: clrtap cannot be asked");
+  } else if (setup.config.sum_by_app) {
+    report.unchecked("whether its events arrive: prometheus.sum_by_app leaves out the pids");
+  } else if (counted->has(app.sighting())) {
+    report.ok("its events arrive");
+  } else {
+    report.finding("no-events",
+                   "no event of it has arrived: it has been idle since the session began, or "
+                   "processes.limit is reached, or it has lost the session daemon",
+                   "give it some work; if this stays, restart it");
+  }
+}
+
+}  // namespace
+
+void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Report& report) {
+  std::vector<Sighting> found = find_dotnet_processes(setup.config.processes.rules, true);
+  std::erase_if(found, [pid](const Sighting& one) { return pid != 0 && one.pid != pid; });
+  if (found.empty() && pid != 0) {
+    throw std::runtime_error{fmt::format("no .NET process has the pid {}", pid)};
+  }
+  if (found.empty()) {
+    report.ok("no .NET process is running");
+  }
+  Counted counted{setup.config};
+  for (Sighting& sighting : found) {
+    const App app{std::move(sighting)};
+    if (process::Procfs{}.usage(app.sighting().pid)) {
+      report.begin(heading_of(app.sighting()));
+      check_process(app, setup, ask_daemon ? &counted : nullptr, report);
+    }
+  }
+}
+
+}  // namespace clrtap::doctor
