@@ -15,6 +15,8 @@ web:
   #listen_address: 127.0.0.1:10464
   # For a client to send its request. It has six times this to take the response.
   #timeout: 10s
+  # TLS, client certificates and passwords, in Prometheus's web config format: see docs/security.md.
+  #config_file: web.yaml
 
 prometheus:
   # Export one sum for each app instead of series for each pid, for hosts with many brief processes.
@@ -32,6 +34,8 @@ graphite:
   #window: 60s
   # For each address. When it is full, the oldest points are dropped and counted.
   #queue_size: 128MiB
+  # Write tagged series, PREFIX.gc.collections.total;host=H;app=A;slot=0;gc_heap_generation=gen0.
+  #tags: false
   # Also write allocation by type, and exceptions by type and method. Each name is a whisper file.
   #by_name: false
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "config/config.hpp"
+#include "config/web_config.hpp"
 #include "daemon/commands.hpp"
 #include "support/text.hpp"
 
@@ -10,7 +11,7 @@ int check_config(const std::filesystem::path& config_file) {
   if (config_file.empty()) {
     throw config::Error{"the config file's name is empty"};
   }
-  config::load(config_file);
+  config::load_web_config(config::load(config_file).web.config_file);
   fmt::print("{} is valid\n", printable(config_file.string()));
   return 0;
 }

@@ -23,7 +23,8 @@ Service::Service(EventLoop& loop, config::Config config)
              .status = [this] { return status(); }}} {
   log::set_level(config_.log_level);
   restore();
-  http_ = listen(config_.web);
+  web_.emplace(loop_, [this](std::string_view target) { return respond(target); }, health());
+  web_->configure(config_.web);
   connect_graphite();
   pipeline_->start();
 
@@ -32,6 +33,7 @@ Service::Service(EventLoop& loop, config::Config config)
   loop_.repeat([this] {
     pipeline_->tend();
     state_directory_.check_space();
+    web_->follow_files();
     if (elapsed(last_save_, monotonic_now()) >= save_interval) {
       save();
     }
@@ -113,14 +115,6 @@ std::string Service::status() const {
   return "not ready: " + (keeper.problem().empty() ? "checking the session" : keeper.problem());
 }
 
-std::unique_ptr<exporters::HttpServer> Service::listen(const config::Web& web) {
-  auto server = std::make_unique<exporters::HttpServer>(
-      loop_, web.listen_address, web.timeout,
-      [this](std::string_view target) { return respond(target); }, health());
-  log::info("serving http://{}/metrics", server->address().text());
-  return server;
-}
-
 void Service::connect_graphite() {
   const std::vector<Endpoint>& addresses = config_.graphite.addresses;
   carbons_.resize(addresses.size());
@@ -165,15 +159,7 @@ void Service::reconfigure(config::Config config) {
     throw std::runtime_error{
         "state_dir and the relay's address and folder need a restart to change"};
   }
-  if (config.web != config_.web) {
-    http_.reset();  // The new address may overlap the old.
-    try {
-      http_ = listen(config.web);
-    } catch (const std::runtime_error&) {
-      http_ = listen(config_.web);
-      throw;
-    }
-  }
+  web_->configure(config.web);
   config_ = std::move(config);
   log::set_level(config_.log_level);
   connect_graphite();
@@ -181,7 +167,7 @@ void Service::reconfigure(config::Config config) {
 }
 
 void Service::stop(bool for_good) {
-  http_.reset();
+  web_->close();
   pipeline_->keeper().stop(for_good);
   flush_graphite(last_stamp_);
   save();

@@ -5,8 +5,8 @@
 
 #include "daemon/pipeline.hpp"
 #include "daemon/state_directory.hpp"
+#include "daemon/web_server.hpp"
 #include "export/graphite_sender.hpp"
-#include "export/http_server.hpp"
 #include "page/site.hpp"
 
 namespace clrtap {
@@ -35,7 +35,6 @@ class Service {
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);
   exporters::HttpResponse respond(std::string_view target);
-  std::unique_ptr<exporters::HttpServer> listen(const config::Web& web);
   void connect_graphite();
   Nanos flush_when_due();
   void flush_graphite(Nanos stamp);
@@ -46,7 +45,7 @@ class Service {
   std::string boot_id_ = process::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
   page::Site site_;
-  std::unique_ptr<exporters::HttpServer> http_;
+  std::optional<WebServer> web_;
   std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;
   Nanos last_stamp_ = 0;
   Nanos last_save_ = 0;

@@ -2,19 +2,15 @@
 
 #include <unistd.h>
 
-#include <cstring>
-
 #include "config/diagnostics.hpp"
 #include "config/rules.hpp"
 #include "config/schema.hpp"
 #include "config/setters.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace clrtap::config {
 namespace {
 
-constexpr std::size_t max_file_size = std::size_t{1024} * 1024;
 constexpr std::uint16_t carbon_port = 2003;
 
 auto graphite_name(std::string& target, const char* pattern, const char* what) {
@@ -24,15 +20,6 @@ auto graphite_name(std::string& target, const char* pattern, const char* what) {
       value.expected(what);
     }
   };
-}
-
-log::Level parse_log_level(const std::string& text) {
-  constexpr auto names = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
-  const auto* found = std::ranges::find(names, text);
-  if (found == names.end()) {
-    throw std::invalid_argument{"debug, info, warning or error"};
-  }
-  return static_cast<log::Level>(found - names.begin());
 }
 
 Schema graphite_schema(Config& config) {
@@ -52,6 +39,7 @@ Schema graphite_schema(Config& config) {
       {"graphite.interval", whole_seconds(graphite.interval, "1h")},
       {"graphite.window", whole_seconds(config.processes.window, "1h")},
       {"graphite.queue_size", size(graphite.queue_size, "1KiB", "16GiB")},
+      {"graphite.tags", flag(graphite.format.tags)},
       {"graphite.by_name", flag(graphite.format.by_name)},
   };
 }
@@ -114,27 +102,6 @@ std::string host_name() {
   return name.data();
 }
 
-/// The one document that has content. A null node if none has.
-YAML::Node only_document(const std::string& yaml, const std::string& name) {
-  try {
-    std::vector<YAML::Node> documents;
-    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
-      if (!document.IsNull()) {
-        documents.push_back(document);
-      }
-    }
-    if (documents.size() > 1) {
-      Value{documents[1], name, "", documents[1].Mark().line}.fail(
-          "expected one YAML document, but a second starts here");
-    }
-    return documents.empty() ? YAML::Node{} : documents.front();
-  } catch (const YAML::Exception& error) {
-    const bool has_tab = yaml.find("\n\t") != std::string::npos;
-    Value{{}, name, "", error.mark.line}.fail("not valid YAML: " + error.msg +
-                                              (has_tab ? "; indent with spaces, not tabs" : ""));
-  }
-}
-
 }  // namespace
 
 Config parse(const std::string& yaml, const std::string& name) {
@@ -143,9 +110,16 @@ Config parse(const std::string& yaml, const std::string& name) {
   std::size_t live_port = 0;
   Schema schema{
       {"state_dir", folder(config.state_dir)},
-      {"log_level", [&](const Value& value) { config.log_level = value.as(parse_log_level); }},
+      {"log_level", choice(config.log_level, {{"debug", log::Level::debug},
+                                              {"info", log::Level::info},
+                                              {"warning", log::Level::warning},
+                                              {"error", log::Level::error}})},
       {"web.listen_address",
        [&](const Value& value) { config.web.listen_address = value.as(parse_listen_address); }},
+      {"web.config_file",
+       [&](const Value& value) {
+         config.web.config_file = std::filesystem::path{name}.parent_path() / value.text();
+       }},
       {"web.timeout", duration(config.web.timeout, "100ms", "10m")},
       {"prometheus.sum_by_app", flag(config.sum_by_app)},
   };
@@ -153,8 +127,7 @@ Config parse(const std::string& yaml, const std::string& name) {
   schema.merge(lttng_schema(config.lttng, live_port));
   schema.merge(diagnostics_schema(config.diagnostics));
   schema.merge(process_schema(config.processes));
-  const YAML::Node document = only_document(yaml, name);
-  config::apply(schema, Value{document, name, "", std::max(document.Mark().line, 0)});
+  config::apply(schema, parse_document(yaml, name));
 
   lttng::Settings& lttng = config.lttng;
   if (live_port != 0) {
@@ -168,16 +141,6 @@ Config parse(const std::string& yaml, const std::string& name) {
   return config;
 }
 
-Config load(const std::filesystem::path& file) {
-  const auto yaml = file.empty() ? std::string{} : read_file(file, max_file_size + 1);
-  if (!yaml) {
-    throw Error{
-        printable(fmt::format("{}: cannot be read: {}", file.string(), std::strerror(errno)))};
-  }
-  if (yaml->size() > max_file_size) {
-    throw Error{printable(file.string() + ": a config file may be 1 MiB at most")};
-  }
-  return parse(*yaml, file);
-}
+Config load(const std::filesystem::path& file) { return parse(read_document(file), file); }
 
 }  // namespace clrtap::config

@@ -23,6 +23,7 @@ class Error : public std::runtime_error {
 struct Web {
   Endpoint listen_address{"127.0.0.1", 10464};
   Nanos timeout = 10 * second;
+  std::filesystem::path config_file;  // Read by load_web_config, as apps' users may not be let to.
   bool operator==(const Web&) const = default;
 };
 

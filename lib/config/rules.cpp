@@ -32,7 +32,7 @@ bool is_taken(std::string_view label) {
     }
   }
   return label == "app" || label == "pid" || label == "pid_ns" || label == "host" ||
-         label == "le" || label.starts_with("__");
+         label == "le" || label == "name" || label == "slot" || label.starts_with("__");
 }
 
 metrics::Labels parse_labels(const Value& mapping) {
@@ -43,7 +43,7 @@ metrics::Labels parse_labels(const Value& mapping) {
       value.fail("expected a label name of letters, digits and underscores");
     }
     if (is_taken(name)) {
-      value.fail("clrtap or Prometheus already uses this label; choose another name");
+      value.fail("clrtap, Graphite or Prometheus already uses this label; choose another name");
     }
     if (labels.size() == max_labels) {
       value.fail("a rule may have 16 labels at most");

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <set>
 
 #include "config/config.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace clrtap::config {
@@ -143,6 +145,38 @@ std::vector<std::pair<std::string, Value>> Value::entries() const {
     entries.emplace_back(key, value);
   }
   return entries;
+}
+
+std::string read_document(const std::filesystem::path& file) {
+  constexpr std::size_t max_size = std::size_t{1024} * 1024;
+  const auto yaml = file.empty() ? std::string{} : read_file(file, max_size + 1);
+  if (!yaml) {
+    throw Error{
+        printable(fmt::format("{}: cannot be read: {}", file.string(), std::strerror(errno)))};
+  }
+  if (yaml->size() > max_size) {
+    throw Error{printable(file.string() + ": a config file may be 1 MiB at most")};
+  }
+  return *yaml;
+}
+
+Value parse_document(const std::string& yaml, const std::string& name) {
+  std::vector<Value> documents;
+  try {
+    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
+      if (!document.IsNull()) {
+        documents.emplace_back(document, name, "", document.Mark().line);
+      }
+    }
+  } catch (const YAML::Exception& error) {
+    const bool has_tab = yaml.find("\n\t") != std::string::npos;
+    Value{{}, name, "", error.mark.line}.fail("not valid YAML: " + error.msg +
+                                              (has_tab ? "; indent with spaces, not tabs" : ""));
+  }
+  if (documents.size() > 1) {
+    documents[1].fail("expected one YAML document, but a second starts here");
+  }
+  return documents.empty() ? Value{{}, name, "", 0} : documents.front();
 }
 
 void apply(const Schema& schema, const Value& mapping) {

@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <string>
@@ -45,6 +46,11 @@ class Value {
   std::string key_;
   int line_;
 };
+
+/// The text of a config file, or none for an empty path. Throws Error.
+std::string read_document(const std::filesystem::path& file);
+/// The one YAML document that has content. `name` stands for the file in errors. Throws Error.
+Value parse_document(const std::string& yaml, const std::string& name);
 
 /// What to do with each key, by its dotted path.
 using Schema = std::map<std::string, std::function<void(const Value&)>>;

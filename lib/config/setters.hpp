@@ -32,6 +32,24 @@ inline auto flag(bool& target) {
   return [&target](const Value& value) { target = value.flag(); };
 }
 
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+template <class T>
+auto choice(T& target, const Choices<std::type_identity_t<T>>& choices) {
+  return [=, &target](const Value& value) {
+    std::string names;
+    for (const auto& [name, meaning] : choices) {
+      if (name == value.text()) {
+        target = meaning;
+        return;
+      }
+      names += (names.empty() ? "one of " : ", ") + name;
+    }
+    value.expected(names);
+  };
+}
+
 inline auto folder(std::filesystem::path& target) {
   return [&target](const Value& value) {
     // The daemon, `clrtap exec` and LTTng each have their own working folder.

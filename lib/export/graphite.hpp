@@ -11,6 +11,7 @@ namespace clrtap::exporters {
 struct GraphiteFormat {
   std::string prefix = "dotnet";
   std::string host;      // For subjects that name none.
+  bool tags = false;     // Host, app, slot and labels as tags, not as nodes of the path.
   bool by_name = false;  // Whether to write the series by type and method, a file for each name.
 };
 

@@ -1,66 +1,38 @@
 #include "export/http_server.hpp"
 
 // clang-format off
-#include "support/asio.hpp"
+#include "export/http_response.hpp"
 // clang-format on
 
+#include <boost/asio/ssl/error.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
-#include <boost/beast/http.hpp>
 #include <list>
+#include <set>
 
-#include "export/gzip.hpp"
+#include "export/passwords.hpp"
+#include "export/tls.hpp"
 #include "support/log.hpp"
 
 namespace clrtap::exporters {
 namespace {
 
-namespace beast = boost::beast;
-namespace http = beast::http;
-using Request = http::request<http::empty_body>;
-using Response = http::response<http::string_body>;
-
 /// Longer than a usual scrape interval, so that Prometheus keeps its connection.
 constexpr Nanos keep_alive = 5 * minute;
-constexpr std::size_t smallest_to_compress = 512;
+constexpr std::size_t max_waiting_passwords = 16;
+constexpr std::size_t max_remembered_passwords = 1000;
 
-bool accepts_gzip(const Request& request) {
-  for (const auto& [coding, parameters] : http::ext_list{request[http::field::accept_encoding]}) {
-    if (beast::iequals(coding, "gzip")) {
-      return std::none_of(parameters.begin(), parameters.end(), [](const auto& parameter) {
-        return parameter.first == "q" &&
-               parameter.second.find_first_not_of("0.") == beast::string_view::npos;
-      });
-    }
-  }
-  return false;
-}
+/// A WebSecurity that is ready for use. A connection keeps the TLS context that it began with.
+struct Guard {
+  WebSecurity settings;
+  std::shared_ptr<asio::ssl::context> tls;
+  std::set<std::string> accepted;  // Digests.
+};
 
-Response respond(const Request& request, const HttpServer::Handler& handler) {
-  const bool is_head = request.method() == http::verb::head;
-  const bool allowed = is_head || request.method() == http::verb::get;
-  HttpResponse answer = allowed ? handler({request.target().data(), request.target().size()})
-                                : HttpResponse{405, "Only GET and HEAD are allowed.\n"};
-  Response response{static_cast<http::status>(answer.status), request.version()};
-  response.set(http::field::content_type, std::string{answer.content_type});
-  response.set(http::field::vary, "Accept-Encoding");
-  response.set("X-Content-Type-Options", "nosniff");
-  for (const auto& [name, value] : answer.headers) {
-    response.set(name, value);
-  }
-  if (!allowed) {
-    response.set(http::field::allow, "GET, HEAD");
-  }
-  if (answer.body.size() >= smallest_to_compress && accepts_gzip(request)) {
-    answer.body = gzip(answer.body);
-    response.set(http::field::content_encoding, "gzip");
-  }
-  response.keep_alive(request.keep_alive());
-  response.content_length(answer.body.size());
-  if (!is_head) {
-    response.body() = std::move(answer.body);
-  }
-  return response;
+Task<bool> check_password(std::string header, std::shared_ptr<const Guard> guard) {
+  co_return is_authorized(header, guard->settings.password_hashes);
 }
 
 }  // namespace
@@ -73,8 +45,12 @@ struct HttpServer::Listener {
   };
   using ClientPointer = std::shared_ptr<Client>;
 
-  Listener(asio::io_context& io, Nanos limit, Handler answer, Health& observer)
-      : context{io}, acceptor{io}, timeout{limit}, handler{std::move(answer)}, health{observer} {}
+  Listener(asio::io_context& io, Nanos limit, Handler on_request, Health& observer)
+      : context{io},
+        acceptor{io},
+        timeout{limit},
+        handler{std::move(on_request)},
+        health{observer} {}
 
   static Task<> accept(std::shared_ptr<Listener> self) {
     asio::steady_timer timer{self->context};
@@ -95,11 +71,13 @@ struct HttpServer::Listener {
 
   static Task<> serve(std::shared_ptr<Listener> self, ClientPointer client) {
     try {
-      for (bool again = true; again;) {
-        again = co_await self->serve_request(client);
-        if (again && client->input.size() == 0) {
-          again = co_await await_next_request(*client);
-        }
+      if (const auto tls = self->guard->tls) {
+        asio::ssl::stream<beast::tcp_stream&> secure{client->stream, *tls};
+        client->stream.expires_after(as_duration(self->timeout));
+        co_await secure.async_handshake(asio::ssl::stream_base::server, asio::use_awaitable);
+        co_await self->converse(secure, client);
+      } else {
+        co_await self->converse(client->stream, client);
       }
     } catch (const boost::system::system_error& error) {
       self->on_failure(error.code());
@@ -107,33 +85,87 @@ struct HttpServer::Listener {
     self->clients.remove(client);
   }
 
-  /// An idle connection that ends or times out is no fault.
-  static Task<bool> await_next_request(Client& client) {
-    boost::system::error_code error;
-    client.stream.expires_after(as_duration(keep_alive));
-    client.input.commit(co_await client.stream.async_read_some(
-        client.input.prepare(512), asio::redirect_error(asio::use_awaitable, error)));
-    co_return !error;
+  template <class Stream>
+  Task<> converse(Stream& stream, ClientPointer client) {
+    boost::system::error_code idle_end;  // An idle connection that ends or times out is no fault.
+    while (!idle_end) {
+      http::request_parser<http::empty_body> parser;
+      parser.header_limit(max_header_size);
+      client->stream.expires_after(as_duration(timeout));
+      co_await http::async_read_header(stream, client->input, parser, asio::use_awaitable);
+      const unsigned verdict =
+          co_await admit(std::string{parser.get()[http::field::authorization]});
+      if (!client->stream.socket().is_open()) {
+        co_return;
+      }
+      Response response = make_response(parser.get(), answer(parser.get(), verdict));
+      response.keep_alive(response.keep_alive() && parser.is_done());  // A body is never read.
+      clients.remove(client);
+      clients.push_back(client);
+      client->unsent_bytes = response.body().size();
+      shed_load();
+      client->stream.expires_after(as_duration(6 * timeout));
+      co_await http::async_write(stream, response, asio::use_awaitable);
+      client->unsent_bytes = 0;
+      if (!response.keep_alive()) {
+        co_return;
+      }
+      std::string{}.swap(response.body());
+      if (client->input.size() == 0) {
+        client->stream.expires_after(as_duration(keep_alive));
+        client->input.commit(co_await stream.async_read_some(
+            client->input.prepare(512), asio::redirect_error(asio::use_awaitable, idle_end)));
+      }
+    }
   }
 
-  Task<bool> serve_request(ClientPointer client) {
-    http::request_parser<http::empty_body> parser;
-    parser.header_limit(max_header_size);
-    client->stream.expires_after(as_duration(timeout));
-    co_await http::async_read_header(client->stream, client->input, parser, asio::use_awaitable);
-    if (!client->stream.socket().is_open()) {
-      co_return false;
+  /// 200, or the status to refuse with.
+  Task<unsigned> admit(std::string header) {
+    const std::shared_ptr<Guard> current = guard;
+    if (current->settings.password_hashes.empty()) {
+      co_return 200;
     }
-    Response response = respond(parser.get(), handler);
-    response.keep_alive(response.keep_alive() && parser.is_done());  // A body is never read.
-    clients.remove(client);
-    clients.push_back(client);
-    client->unsent_bytes = response.body().size();
-    shed_load();
-    client->stream.expires_after(as_duration(6 * timeout));
-    co_await http::async_write(client->stream, response, asio::use_awaitable);
-    client->unsent_bytes = 0;
-    co_return response.keep_alive();
+    const std::string digest = credentials_digest(header);
+    if (current->accepted.contains(digest)) {
+      co_return 200;
+    }
+    if (waiting_passwords >= max_waiting_passwords) {
+      health.on_drop(Drop::http_overload, 1);
+      co_return 429;
+    }
+    if (!password_thread) {
+      password_thread.emplace(1);
+    }
+    ++waiting_passwords;
+    const bool accepted = co_await asio::co_spawn(*password_thread, check_password(header, current),
+                                                  asio::use_awaitable);
+    --waiting_passwords;
+    if (accepted && current->accepted.size() < max_remembered_passwords) {
+      current->accepted.insert(digest);
+    }
+    co_return accepted ? 200 : 401;
+  }
+
+  [[nodiscard]] HttpResponse answer(const Request& request, unsigned verdict) const {
+    HttpResponse response{verdict, "A valid name and password are needed.\n"};
+    if (verdict != 200) {
+      response.headers = {{"WWW-Authenticate", "Basic realm=\"clrtap\""}};
+    } else if (request.method() == http::verb::get || request.method() == http::verb::head) {
+      response = handler({request.target().data(), request.target().size()});
+    } else {
+      response = {.status = 405,
+                  .body = "Only GET and HEAD are allowed.\n",
+                  .headers = {{"Allow", "GET, HEAD"}}};
+    }
+    const auto& extra = guard->settings.headers;
+    response.headers.insert(response.headers.end(), extra.begin(), extra.end());
+    return response;
+  }
+
+  void close_clients() {
+    for (const ClientPointer& client : clients) {
+      client->stream.close();
+    }
   }
 
   void shed_load() {
@@ -151,7 +183,8 @@ struct HttpServer::Listener {
   }
 
   void on_failure(const boost::system::error_code& cause) {
-    const bool is_http = cause.category() == make_error_code(http::error::bad_method).category();
+    const bool is_http = cause.category() == make_error_code(http::error::bad_method).category() ||
+                         cause.category() == asio::error::get_ssl_category();
     if (acceptor.is_open() &&
         (cause == beast::error::timeout || (is_http && cause != http::error::end_of_stream))) {
       health.on_drop(is_http ? Drop::http_bad_request : Drop::http_timeout, 1);
@@ -164,6 +197,9 @@ struct HttpServer::Listener {
   Nanos timeout;
   Handler handler;
   Health& health;
+  std::shared_ptr<Guard> guard = std::make_shared<Guard>();
+  std::optional<asio::thread_pool> password_thread;
+  std::size_t waiting_passwords = 0;
   std::list<ClientPointer> clients;  // The longest quiet first.
 };
 
@@ -175,8 +211,8 @@ HttpServer::HttpServer(EventLoop& loop, const Endpoint& address, Nanos timeout, 
         address.host, std::to_string(address.port), Tcp::resolver::passive);
     listener_->acceptor = Tcp::acceptor{loop.context(), found.begin()->endpoint()};
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error{fmt::format("cannot listen on {} (web.listen_address): {}",
-                                         address.text(), error.code().message())};
+    throw std::runtime_error{
+        fmt::format("cannot listen on {}: {}", address.text(), error.code().message())};
   }
   spawn(loop.context(), Listener::accept(listener_));
 }
@@ -184,8 +220,15 @@ HttpServer::HttpServer(EventLoop& loop, const Endpoint& address, Nanos timeout, 
 HttpServer::~HttpServer() {
   boost::system::error_code ignored;
   listener_->acceptor.close(ignored);
-  for (const auto& client : listener_->clients) {
-    client->stream.close();
+  listener_->close_clients();
+}
+
+void HttpServer::secure(const WebSecurity& security) {
+  const bool had_tls = listener_->guard->tls != nullptr;
+  listener_->guard = std::make_shared<Guard>(
+      Guard{security, security.tls ? make_tls_context(*security.tls) : nullptr});
+  if (had_tls || security.tls) {
+    listener_->close_clients();  // They were let in under other rules.
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "export/web_security.hpp"
 #include "support/endpoint.hpp"
 #include "support/event_loop.hpp"
 #include "support/health.hpp"
@@ -37,6 +38,8 @@ class HttpServer {
              Health& health);
   ~HttpServer();
 
+  /// Throws std::runtime_error if the certificates cannot be used, and then changes nothing.
+  void secure(const WebSecurity& security);
   [[nodiscard]] Endpoint address() const;
 
  private:

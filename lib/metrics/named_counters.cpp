@@ -36,6 +36,8 @@ struct NamedCounters::Table {
   std::vector<Entry> entries{Entry{.label = std::string{other_names}}};
   std::deque<std::pair<std::uint64_t, std::uint64_t>> retired;  // A label's hash, and its total.
   boost::unordered_flat_map<std::uint64_t, Text> texts;
+  Text* last = nullptr;  // Names come in runs: an exception storm, a loop that allocates.
+  std::uint64_t last_hash = 0;
   std::uint32_t observations = 0;
   std::uint64_t weight = 0;
 
@@ -89,6 +91,7 @@ struct NamedCounters::Table {
     }
     if (texts.size() > (4 * limit) + round_length) {
       texts.clear();
+      last = nullptr;
     }
     for (auto& [hash, text] : texts) {
       text.weight_this_round = 0;
@@ -113,13 +116,18 @@ void NamedCounters::add(Nanos time, std::string_view text, std::uint64_t amount)
   ++table.observations;
   table.weight += amount;
 
-  const auto [position, is_new] = table.texts.try_emplace(stable_hash(text));
-  Text& known = position->second;
-  if (is_new) {
-    const bool has_free_place = table.entries.size() <= limit / 2;
-    known.entry =
-        has_free_place ? table.place(labeller_(text), limit, 0) : table.find(labeller_(text));
+  if (const std::uint64_t hash = stable_hash(text);
+      table.last == nullptr || hash != table.last_hash) {
+    const auto [position, is_new] = table.texts.try_emplace(hash);
+    table.last = &position->second;
+    table.last_hash = hash;
+    if (is_new) {
+      const bool has_free_place = table.entries.size() <= limit / 2;
+      table.last->entry =
+          has_free_place ? table.place(labeller_(text), limit, 0) : table.find(labeller_(text));
+    }
   }
+  Text& known = *table.last;
   if (known.entry == unplaced) {
     known.weight_this_round += amount;
     if (table.has_earned_place(known, amount)) {

@@ -22,7 +22,9 @@ auto plain_values(const Config& config) {
   lttng::Settings lttng = config.lttng;
   lttng.relay_directory.clear();  // It follows state_dir, whose default depends on the user.
   return std::tuple{config.log_level,
-                    config.web,
+                    config.web.listen_address,
+                    config.web.timeout,
+                    config.graphite.format.tags,
                     config.sum_by_app,
                     config.graphite.interval,
                     config.graphite.queue_size,

@@ -24,6 +24,17 @@ TEST_CASE_METHOD(Table, "names from apps stay one node, and names that look alik
   CHECK(process::Pattern{R"((?s)List_A_-\w{6}\.total 1 .*List_A_-\w{6}\.total 2 )"}.found_in(text));
 }
 
+TEST_CASE_METHOD(Table, "tagged series carry host, app, slot and labels, as text") {
+  settings.rules.push_back(
+      {.match = {.app = process::Pattern{".*"}}, .labels = {{"team", "~a b"}}});
+  start(second, "Shop.Api;x=1");
+  exporters::GraphiteSlots slots;
+  CHECK_THAT(exporters::graphite_text({.subjects = subjects()}, {.host = "web.1", .tags = true},
+                                      slots, 60),
+             containing("dotnet.gc.collections.total;host=web.1;app=Shop.Api_x_1;slot=0;team=_a_b;"
+                        "gc_heap_generation=gen2 0 60\n"));
+}
+
 TEST_CASE("a slot passes on only after its last values have been written") {
   exporters::GraphiteSlots slots;
   std::vector<metrics::Subject> subjects{{.id = 1, .app = "A"}, {.id = 2, .app = "A"}};

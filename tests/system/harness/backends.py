@@ -85,9 +85,10 @@ class Prometheus:
 
     URL = "http://127.0.0.1:9090"
 
-    def __init__(self, machine, targets=("127.0.0.1:10464",), **extra):
+    def __init__(self, machine, targets=("127.0.0.1:10464",), scraping=None, **extra):
         config = machine.folder / "prometheus.yaml"
         job = {"job_name": "clrtap", "static_configs": [{"targets": list(targets)}]}
+        job |= scraping or {}
         timing = {"scrape_interval": "500ms", "evaluation_interval": "500ms"}
         config.write_text(yaml.safe_dump({"global": timing, "scrape_configs": [job]} | extra))
         machine.start(

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "config/config.hpp"
+#include "export/http_server.hpp"
+
+namespace clrtap {
+
+/// The HTTP server as the config has it. Certificates and passwords take effect when their files
+/// change, without a reload.
+class WebServer {
+ public:
+  WebServer(EventLoop& loop, exporters::HttpServer::Handler handler, Health& health);
+
+  /// Throws std::runtime_error, and then goes on as before.
+  void configure(const config::Web& web);
+  /// Call it every few seconds.
+  void follow_files();
+  void close() { server_.reset(); }
+
+ private:
+  void listen(const config::Web& web, const exporters::WebSecurity& security);
+  [[nodiscard]] std::vector<std::filesystem::file_time_type> file_times() const;
+
+  EventLoop& loop_;
+  exporters::HttpServer::Handler handler_;
+  Health& health_;
+  config::Web web_;
+  exporters::WebSecurity security_;
+  std::vector<std::filesystem::file_time_type> file_times_;
+  std::unique_ptr<exporters::HttpServer> server_;
+};
+
+}  // namespace clrtap
