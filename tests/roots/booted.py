@@ -18,7 +18,8 @@ class Booted:
             ["systemd-nspawn", "--boot", "--register=no", "--keep-unit", "--private-network"]
             + ["--console=passive", f"--directory={root}"]
             + [f"--bind-ro={require('dotnet').parent}:/opt/dotnet"]
-            + [f"--bind-ro={BUILD}/workload:/opt/workload"]
+            + [f"--bind-ro={BUILD}/workload:/opt/workload"],
+            stdout=subprocess.DEVNULL,
         )
         self.init = eventually(self._find_init, timeout=60)
         self.files = Path(f"/proc/{self.init}/root")

@@ -21,9 +21,12 @@ fresh_root() {
   root=$(mktemp -d "$roots/$1.XXXXXX")
   trap 'rm -rf --one-file-system "$root"' EXIT
   cp -a "$base/." "$root"
+  # A mirror may have a certificate that only this host trusts.
+  cp -r /usr/local/share/ca-certificates "$root/usr/local/share"
+  in_root update-ca-certificates >/dev/null
 }
 
-# in_root COMMAND...: with the host's network and certificates, and without booting.
+# in_root COMMAND...: with the host's network, and without booting.
 in_root() {
   systemd-nspawn --quiet --register=no --keep-unit --pipe --as-pid2 --directory="$root" \
     --resolv-conf=copy-host --setenv=DEBIAN_FRONTEND=noninteractive "$@"

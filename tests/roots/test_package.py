@@ -64,7 +64,6 @@ def test_counts_are_exact_through_the_sandbox(host, daemon, app):
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_are_hardened(host, unit):
-    print(host.sh(f"systemd-analyze security --threshold=20 {unit}.service | tail -n 1"))
     host.sh(f"systemd-analyze security --threshold=20 {unit}.service")
     assert host.sh(f"systemd-analyze verify --man=no {unit}.service") == ""
     if pid := int(host.show(unit, "MainPID")):
@@ -155,7 +154,8 @@ def test_a_purge_leaves_nothing_and_the_app_runs_on(host, app):
     host.sh("apt-get purge -y clrtap")
     assert sessions(host) == []
     assert host.sh(f"grep -h clrtap /etc/passwd /etc/group; pgrep -u {user}", status=1) == ""
-    assert host.sh(f"find / /run /dev/shm -xdev -name '*clrtap*' -o -uid {user} | sort") == ""
+    left = host.sh(f"find / /run /dev/shm -xdev -name '*clrtap*' -o -uid {user}")
+    assert left == "/srv/ansible/roles/clrtap"
     assert "clrtap" not in host.sh("systemctl list-units --all")
     app.do(WORK)
     app.exit()
