@@ -18,8 +18,9 @@ constexpr std::size_t max_read_size = std::size_t{64} * 1024 * 1024;
 
 }  // namespace
 
-App::App(Sighting sighting)
-    : sighting_{std::move(sighting)},
+App::App(const Sighting& sighting)
+    : sighting_{sighting},
+      description_{process::Procfs{}.describe(sighting.pid)},
       mappings_{read_file(proc_folder(sighting_.pid) / "maps", max_read_size).value_or("")} {
   std::istringstream entries{
       read_file(proc_folder(sighting_.pid) / "environ", max_read_size).value_or("")};
@@ -86,7 +87,7 @@ std::string App::how_to_opt_in(const Setup& setup) const {
   if (sighting_.contained) {
     return "give its container the variables that `clrtap env --format docker` prints";
   }
-  const std::string unit = process::unit_in(sighting_.description.control_groups);
+  const std::string unit = process::unit_in(description_.control_groups);
   if (unit.empty() || !setup.environment_file) {
     return "start it again with `clrtap exec --` before its command";
   }

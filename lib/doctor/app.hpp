@@ -10,10 +10,11 @@ namespace clrtap::doctor {
 /// A .NET process from the inside, which only its own user and root may see.
 class App {
  public:
-  explicit App(Sighting sighting);
+  explicit App(const Sighting& sighting);
 
   [[nodiscard]] bool is_readable() const { return !mappings_.empty(); }
   [[nodiscard]] const Sighting& sighting() const { return sighting_; }
+  [[nodiscard]] const process::Description& description() const { return description_; }
   /// The runtime's major and minor version, if its folder's name says.
   [[nodiscard]] std::optional<std::pair<int, int>> version() const;
 
@@ -35,6 +36,7 @@ class App {
 
  private:
   Sighting sighting_;
+  process::Description description_;
   std::string mappings_;
   std::map<std::string, std::string> environment_;
 };

@@ -27,18 +27,6 @@ std::vector<std::string> first_thread_names(std::uint32_t pid) {
   return names;
 }
 
-bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules) {
-  if (rules.empty()) {
-    return false;
-  }
-  const process::Rule* rule = process::find_rule(
-      rules, {.app = process::app_of_process(description),
-              .command_line = fmt::to_string(fmt::join(description.arguments, " ")),
-              .unit = process::unit_in(description.control_groups),
-              .user = process::user_name(description.user)});
-  return rule != nullptr && rule->ignore;
-}
-
 }  // namespace
 
 std::filesystem::path proc_folder(std::uint32_t pid) { return fmt::format("/proc/{}", pid); }
@@ -66,8 +54,7 @@ std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& 
   return {std::istream_iterator<std::uint32_t>{numbers}, {}};
 }
 
-std::vector<Sighting> find_dotnet_processes(const std::vector<process::Rule>& rules,
-                                            bool by_mappings) {
+std::vector<Sighting> find_dotnet_processes(bool by_mappings) {
   const process::Procfs procfs;
   std::vector<Sighting> found;
   for (const std::uint32_t pid : ids_in("/proc", SIZE_MAX)) {
@@ -79,12 +66,11 @@ std::vector<Sighting> find_dotnet_processes(const std::vector<process::Rule>& ru
     const bool is_named_so = std::ranges::any_of(threads, [](const std::string& name) {
       return name.starts_with(".NET ") || name == "dotnet\n";
     });
-    if (!is_named_so && !by_mappings) {
+    if (!is_named_so && (!by_mappings || procfs.describe(pid).runtime_library.empty())) {
       continue;
     }
-    process::Description description = procfs.describe(pid);
     const std::vector<std::uint32_t> pids = status_numbers(pid, "NSpid");
-    if (pids.empty() || (!is_named_so && description.runtime_library.empty())) {
+    if (pids.empty()) {
       continue;
     }
     found.push_back({.pid = pid,
@@ -92,28 +78,37 @@ std::vector<Sighting> find_dotnet_processes(const std::vector<process::Rule>& ru
                      .contained = pids.size() > 1,
                      .has_lttng = std::ranges::any_of(
                          threads, [](const std::string& name) { return name.ends_with("-ust\n"); }),
-                     .ignored = is_ignored(description, rules),
-                     .started = usage->started,
-                     .description = std::move(description)});
+                     .started = usage->started});
   }
   return found;
 }
 
+bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules) {
+  const process::Rule* rule = process::find_rule(
+      rules, {.app = process::app_of_process(description),
+              .command_line = fmt::to_string(fmt::join(description.arguments, " ")),
+              .unit = process::unit_in(description.control_groups),
+              .user = process::user_name(description.user)});
+  return rule != nullptr && rule->ignore;
+}
+
 std::size_t count_untraced(const std::set<clr::ProcessKey>& traced,
                            const std::vector<process::Rule>& rules) {
-  const std::uint64_t own_namespace = process::Procfs{}.own_namespace();
+  const process::Procfs procfs;
   std::multiset<std::pair<bool, std::uint32_t>> unclaimed;
   for (const clr::ProcessKey& key : traced) {
-    unclaimed.emplace(key.pid_namespace != 0 && key.pid_namespace != own_namespace, key.pid);
+    unclaimed.emplace(key.pid_namespace != 0 && key.pid_namespace != procfs.own_namespace(),
+                      key.pid);
   }
   std::size_t count = 0;
-  for (const Sighting& process : find_dotnet_processes(rules, false)) {
+  for (const Sighting& process : find_dotnet_processes(false)) {
     // Another user's namespace cannot be read, and most containers' apps are pid 1. So each traced
     // process vouches for one with its pid, and only for one that has loaded LTTng.
     const auto match = unclaimed.find({process.contained, process.inner_pid});
     if (match != unclaimed.end() && (process.has_lttng || !process.contained)) {
       unclaimed.erase(match);
-    } else if (!process.ignored && elapsed(process.started, monotonic_now()) >= settling_time) {
+    } else if (elapsed(process.started, monotonic_now()) >= settling_time &&
+               (rules.empty() || !is_ignored(procfs.describe(process.pid), rules))) {
       ++count;
     }
   }

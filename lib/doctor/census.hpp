@@ -23,16 +23,15 @@ struct Sighting {
   std::uint32_t inner_pid = 0;  // As the process itself sees it.
   bool contained = false;       // In a pid namespace below ours.
   bool has_lttng = false;
-  bool ignored = false;  // By a rule.
   Nanos started = 0;
-  process::Description description;
 };
 
 /// A process counts if the runtime has named one of its threads, or its program is `dotnet`. Before
 /// .NET 5 no thread is named, so an app with a launcher of its own is found only by `by_mappings`,
 /// which is slower and needs the right to read them.
-std::vector<Sighting> find_dotnet_processes(const std::vector<process::Rule>& rules,
-                                            bool by_mappings);
+std::vector<Sighting> find_dotnet_processes(bool by_mappings);
+
+bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules);
 
 /// How many .NET processes have run for ten seconds, are not ignored, and are not among `traced`,
 /// the local processes whose events have come. It reads a few small files for each process on the

@@ -44,7 +44,7 @@ void explain_bridge(const App& app, const Setup& setup, const std::string& folde
     report.finding("loader-restricted",
                    "its program is setuid or has file capabilities, so LD_LIBRARY_PATH is ignored",
                    fmt::format("setcap -r {}  # and give its unit AmbientCapabilities= instead",
-                               shell_word(app.sighting().description.executable)));
+                               shell_word(app.description().executable)));
   } else if (bridge.empty() && is_listed) {
     report.finding("bridge-hidden", "the bridge's folder is in LD_LIBRARY_PATH, but is not there",
                    fmt::format("mount {} in its container, read-only", shell_word(folder)));

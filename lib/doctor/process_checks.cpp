@@ -54,16 +54,16 @@ class Counted {
   unsigned attempts_left_ = attempts;
 };
 
-std::string heading_of(const Sighting& sighting) {
-  const process::Description& description = sighting.description;
+std::string heading_of(const App& app) {
+  const process::Description& description = app.description();
   const std::string version = process::version_in_path(description.runtime_library);
-  return fmt::format("{} (pid {}, user {}{})", process::app_of_process(description), sighting.pid,
-                     process::user_name(description.user),
+  return fmt::format("{} (pid {}, user {}{})", process::app_of_process(description),
+                     app.sighting().pid, process::user_name(description.user),
                      version.empty() ? "" : ", .NET " + version);
 }
 
 void check_process(const App& app, const Setup& setup, Counted* counted, Report& report) {
-  if (app.sighting().ignored) {
+  if (is_ignored(app.description(), setup.config.processes.rules)) {
     report.ok("a rule in the config ignores it");
     return;
   }
@@ -92,7 +92,7 @@ void check_process(const App& app, const Setup& setup, Counted* counted, Report&
 }  // namespace
 
 void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Report& report) {
-  std::vector<Sighting> found = find_dotnet_processes(setup.config.processes.rules, true);
+  std::vector<Sighting> found = find_dotnet_processes(true);
   std::erase_if(found, [pid](const Sighting& one) { return pid != 0 && one.pid != pid; });
   if (found.empty() && pid != 0) {
     throw std::runtime_error{fmt::format("no .NET process has the pid {}", pid)};
@@ -101,10 +101,10 @@ void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Rep
     report.ok("no .NET process is running");
   }
   Counted counted{setup.config};
-  for (Sighting& sighting : found) {
-    const App app{std::move(sighting)};
+  for (const Sighting& sighting : found) {
+    const App app{sighting};
     if (process::Procfs{}.usage(app.sighting().pid)) {
-      report.begin(heading_of(app.sighting()));
+      report.begin(heading_of(app));
       check_process(app, setup, ask_daemon ? &counted : nullptr, report);
     }
   }

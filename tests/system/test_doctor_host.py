@@ -12,6 +12,7 @@ from harness.doctor import Diagnosis
 from harness.lttng import lttng, sessions
 from harness.machine import ALICE, CLRTAP, SOURCE
 from harness.waiting import eventually, listens
+from test_web_security import TLS, bcrypt, configured, make_certificate, start
 
 NOTHING_RUNS = ("no-session-daemon", "no-relay", "not-running")
 
@@ -126,3 +127,19 @@ def test_each_finding_is_documented_and_tested():
     assert len(ids) == code.count(".finding(")
     assert ids == set(re.findall(r"^\| `([a-z-]+)` \|", text_of("docs/doctor.md"), re.M))
     assert {id for id in ids if f'"{id}"' not in text_of("tests/system/test_doctor*.py")} == set()
+
+
+@pytest.mark.parametrize("guard", ["tls", "password"])
+def test_a_guarded_daemon_is_unchecked_and_not_at_fault(machine, guard):
+    make_certificate(machine, "server")
+    users = {"a": bcrypt(machine, "b")}
+    daemon = configured(
+        machine, **({"tls_server_config": TLS} if guard == "tls" else {"basic_auth_users": users})
+    )
+    start(daemon)
+
+    def check():
+        diagnosis = Diagnosis(machine, "--config", daemon.config_file)
+        assert diagnosis.only() is None and "wants TLS or a password" in diagnosis.text
+
+    eventually(check)
