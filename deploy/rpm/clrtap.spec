@@ -1,5 +1,6 @@
 # For Fedora, and for CentOS Stream and its kin with EPEL and CRB. From the top of the tree:
 #   git archive --prefix=clrtap/ --output="$(rpm --eval %%_sourcedir)/clrtap.tar.gz" HEAD
+#   (put Source1 in the same folder)
 #   rpmbuild -bb deploy/rpm/clrtap.spec
 Name:           clrtap
 Version:        0.1.0
@@ -7,6 +8,8 @@ Release:        1%{?dist}
 Summary:        Graphite and Prometheus metrics from the CLR events of .NET processes
 License:        MIT
 Source0:        clrtap.tar.gz
+# dist/dygraph.min.js from the npm package dygraphs 2.2, which the program embeds. It is also MIT.
+Source1:        dygraph.min.js
 
 BuildRequires:  boost-devel >= 1.81
 BuildRequires:  cmake >= 3.22
@@ -35,7 +38,7 @@ An app opts in with one line in its systemd unit.
 %autosetup -n clrtap
 
 %build
-%cmake -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF %{?clrtap_cmake_options}
+%cmake -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF -DDYGRAPH_SCRIPT=%{SOURCE1}
 %cmake_build
 
 %install
