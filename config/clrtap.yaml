@@ -1,6 +1,6 @@
 # clrtap needs no config. Each key is shown with its default, commented out.
 # Durations take ms, s, m or h, and sizes KiB, MiB or GiB. Check a file with `clrtap check-config`.
-# SIGHUP reloads it. Only state_dir, lttng.relay, lttng.live_port and lttng.relay_directory need a restart.
+# SIGHUP reloads it. Only state_dir, the relay's address and folder, and send_only need a restart.
 
 # Holds the relay's ring and the checkpoint. It should be in memory: the ring is rewritten all day.
 # For an ordinary user the default is $XDG_RUNTIME_DIR/clrtap, or else /tmp/clrtap-UID.
@@ -58,6 +58,16 @@ lttng:
   #daemon_timeout: 3s
   # How long clrtap's own daemon may hang, or someone else's stay away, before clrtap starts one.
   #replace_daemon_after: 60s
+
+# One clrtap can read the events of many hosts: see docs/central.md.
+central:
+  # On the collector: the sessions at its relay to read, as an RE2 pattern. Off until this is set.
+  #sessions: 'clrtap-.*'
+  # On the collector: where senders ask how their sessions fare.
+  #listen_address: 127.0.0.1:10465
+  # On a sender: only keep a session streaming to lttng.relay, and ask this port of that host about it.
+  #send_only: false
+  #collector_port: 10465
 
 # Turning a family off also turns off the tracepoints that nothing else needs.
 metrics:

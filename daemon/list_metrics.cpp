@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "central/collector.hpp"
 #include "collectors/pipeline.hpp"
 #include "daemon/commands.hpp"
 #include "export/graphite.hpp"
@@ -65,7 +66,9 @@ A heading such as `metrics.gc` is the config key that turns the family off.
     print_table(fmt::format("`metrics.{}`", clr::family_names.at(static_cast<std::size_t>(family))),
                 metrics);
   }
-  print_table("clrtap itself", collectors::PipelineMetrics::all_declarations());
+  std::vector<const Metric*> own = collectors::PipelineMetrics::all_declarations();
+  own.push_back(&central::Collector::declaration());
+  print_table("clrtap itself", own);
   return 0;
 }
 

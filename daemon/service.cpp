@@ -1,6 +1,7 @@
 #include "daemon/service.hpp"
 
 #include "export/prometheus.hpp"
+#include "lttng/relay_folders.hpp"
 #include "support/archive.hpp"
 #include "support/bytes.hpp"
 #include "support/checkpoint.hpp"
@@ -25,6 +26,7 @@ Service::Service(EventLoop& loop, config::Config config)
   restore();
   web_.emplace(loop_, [this](std::string_view target) { return respond(target); }, health());
   web_->configure(config_.web);
+  collector_->configure(config_.central);
   connect_graphite();
   pipeline_->start();
 
@@ -43,7 +45,11 @@ Service::Service(EventLoop& loop, config::Config config)
 
 void Service::restore() {
   const auto start_afresh = [this] {
+    collector_.reset();
     pipeline_ = std::make_unique<Pipeline>(loop_, config_, [this] { save(); });
+    collector_.emplace(loop_, config_.lttng, config_.processes,
+                       lttng::local_session_prefix(config_.state_dir), pipeline_->processes(),
+                       health());
   };
   start_afresh();
   const auto file = read_file(state_directory_.checkpoint(), checkpoint::max_size);
@@ -53,7 +59,7 @@ void Service::restore() {
   try {
     const std::string state = checkpoint::open(file.value_or(""), boot_id_);
     Archive archive{state};
-    archive(*pipeline_);
+    archive(*pipeline_, *collector_);
     log::info("resuming from the checkpoint");
     if (!pipeline_->keeper().has_session()) {
       health().on_gap(Gap::restart);
@@ -68,7 +74,7 @@ void Service::restore() {
 void Service::save() {
   last_save_ = monotonic_now();
   Archive archive;
-  archive(*pipeline_);
+  archive(*pipeline_, *collector_);
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
     replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
@@ -84,7 +90,9 @@ metrics::Snapshot Service::snapshot(Nanos window) {
     status.graphite_queue_points += carbon->queue().unwritten_points();
     status.graphite_queue_bytes += carbon->queue().bytes();
   }
-  return pipeline_->snapshot(status, std::min(window, config_.processes.window));
+  metrics::Snapshot now = pipeline_->snapshot(status, std::min(window, config_.processes.window));
+  collector_->add_samples(now.own);
+  return now;
 }
 
 exporters::HttpResponse Service::respond(std::string_view target) {
@@ -155,11 +163,18 @@ void Service::flush_graphite(Nanos stamp) {
 
 void Service::reconfigure(config::Config config) {
   if (config.state_dir != config_.state_dir || config.lttng.relay != config_.lttng.relay ||
+      config.lttng.collector_port != config_.lttng.collector_port ||
       config.lttng.relay_directory != config_.lttng.relay_directory) {
     throw std::runtime_error{
-        "state_dir and the relay's address and folder need a restart to change"};
+        "state_dir, send_only and the relay's address and folder need a restart to change"};
   }
-  web_->configure(config.web);
+  collector_->configure(config.central);
+  try {
+    web_->configure(config.web);
+  } catch (const std::runtime_error&) {
+    collector_->configure(config_.central);
+    throw;
+  }
   config_ = std::move(config);
   log::set_level(config_.log_level);
   connect_graphite();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "central/collector.hpp"
 #include "daemon/pipeline.hpp"
 #include "daemon/state_directory.hpp"
 #include "daemon/web_server.hpp"
@@ -44,6 +45,7 @@ class Service {
   StateDirectory state_directory_;
   std::string boot_id_ = process::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
+  std::optional<central::Collector> collector_;
   page::Site site_;
   std::optional<WebServer> web_;
   std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;

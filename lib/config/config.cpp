@@ -108,6 +108,8 @@ Config parse(const std::string& yaml, const std::string& name) {
   Config config{.state_dir = default_state_dir()};
   config.graphite.format.host = host_name();
   std::size_t live_port = 0;
+  std::size_t collector_port = config.central.listen_address.port;
+  bool send_only = false;
   Schema schema{
       {"state_dir", folder(config.state_dir)},
       {"log_level", choice(config.log_level, {{"debug", log::Level::debug},
@@ -121,6 +123,11 @@ Config parse(const std::string& yaml, const std::string& name) {
          config.web.config_file = std::filesystem::path{name}.parent_path() / value.text();
        }},
       {"web.timeout", duration(config.web.timeout, "100ms", "10m")},
+      {"central.send_only", flag(send_only)},
+      {"central.sessions", pattern(config.central.sessions)},
+      {"central.listen_address",
+       [&](const Value& value) { config.central.listen_address = value.as(parse_listen_address); }},
+      {"central.collector_port", count(collector_port, 1, 65535)},
       {"prometheus.sum_by_app", flag(config.sum_by_app)},
   };
   schema.merge(graphite_schema(config));
@@ -133,6 +140,7 @@ Config parse(const std::string& yaml, const std::string& name) {
   if (live_port != 0) {
     lttng.relay.live_port = static_cast<std::uint16_t>(live_port);
   }
+  lttng.collector_port = send_only ? static_cast<std::uint16_t>(collector_port) : 0;
   if (lttng.relay_directory.empty()) {
     lttng.relay_directory = config.state_dir / "relay";
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "central/settings.hpp"
 #include "eventpipe/settings.hpp"
 #include "export/graphite.hpp"
 #include "lttng/settings.hpp"
@@ -42,6 +43,7 @@ struct Config {
   bool sum_by_app = false;
   Graphite graphite;
   lttng::Settings lttng;
+  central::Settings central;
   eventpipe::Settings diagnostics;
   process::Settings processes;
 };

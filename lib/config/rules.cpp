@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/setters.hpp"
 #include "process/process_table.hpp"
 #include "support/text.hpp"
 
@@ -9,14 +10,6 @@ namespace clrtap::config {
 namespace {
 
 constexpr std::size_t max_labels = 16;
-
-process::Pattern parse_pattern(const std::string& text) {
-  try {
-    return process::Pattern{text};
-  } catch (const std::invalid_argument& cause) {
-    throw std::invalid_argument{std::string{"a regular expression ("} + cause.what() + ")"};
-  }
-}
 
 std::string parse_name(const std::string& text) {
   if (text.empty() || clean_name(text) != text) {
@@ -57,13 +50,10 @@ metrics::Labels parse_labels(const Value& mapping) {
 }  // namespace
 
 Schema match_schema(process::Match& match) {
-  const auto into = [](std::optional<process::Pattern>& pattern) {
-    return [&pattern](const Value& value) { pattern = value.as(parse_pattern); };
-  };
-  return {{"match.app", into(match.app)},
-          {"match.command_line", into(match.command_line)},
-          {"match.unit", into(match.unit)},
-          {"match.user", into(match.user)}};
+  return {{"match.app", pattern(match.app)},
+          {"match.command_line", pattern(match.command_line)},
+          {"match.unit", pattern(match.unit)},
+          {"match.user", pattern(match.user)}};
 }
 
 process::Rule parse_rule(const Value& value) {

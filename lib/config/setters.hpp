@@ -4,6 +4,7 @@
 
 #include "config/schema.hpp"
 #include "config/values.hpp"
+#include "process/rules.hpp"
 
 namespace clrtap::config {
 
@@ -30,6 +31,16 @@ inline auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) 
 
 inline auto flag(bool& target) {
   return [&target](const Value& value) { target = value.flag(); };
+}
+
+inline auto pattern(std::optional<process::Pattern>& target) {
+  return [&target](const Value& value) {
+    try {
+      target = process::Pattern{value.text()};
+    } catch (const std::invalid_argument& cause) {
+      value.expected(std::string{"a regular expression ("} + cause.what() + ")");
+    }
+  };
 }
 
 template <class T>

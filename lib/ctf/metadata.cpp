@@ -44,6 +44,8 @@ void Metadata::append_text(std::string_view text) {
         packet_header_ = Layout{{block.structure("packet.header")}};
       } else if (block.keyword == "env") {
         environment_ = std::move(block);
+      } else if (block.keyword == "clock") {
+        clock_ = std::move(block);
       } else if (block.keyword == "stream") {
         add_stream(block);
       } else if (block.keyword == "event") {

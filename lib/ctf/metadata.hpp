@@ -48,6 +48,7 @@ class Metadata {
   /// Throws BadData if there is none.
   [[nodiscard]] const StreamClass& stream_class(std::uint64_t id) const;
   [[nodiscard]] const Block& environment() const { return environment_; }
+  [[nodiscard]] const Block& clock() const { return clock_; }
 
  private:
   void add_stream(const Block& block);
@@ -61,6 +62,7 @@ class Metadata {
   TsdlParser parser_;
   Layout packet_header_;
   Block environment_;
+  Block clock_;
   std::map<std::uint64_t, StreamClass> streams_;
   /// For an app that is already running, LTTng describes the events before their stream.
   std::vector<Block> early_events_;

@@ -18,13 +18,20 @@ class Packet {
   std::uint64_t events_discarded = 0;  // In this stream, since it began.
   std::size_t padded_size = 0;
 
+  /// Adds `offset` to every time of the packet and its events.
+  void shift_times(std::uint64_t offset) {
+    begin_time += offset;
+    end_time += offset;
+    shift_ += offset;
+  }
+
   /// Calls `visit(const EventClass&, time, const Record&)` for each event, without allocating.
   template <class Visitor>
   void for_each_event(Visitor&& visit) const {
     const auto& classes = stream_->events;
     const EventHeader header = stream_->header;
     Record record;
-    Cursor cursor{.offset = first_event_, .time = begin_time};
+    Cursor cursor{.offset = first_event_, .time = begin_time - shift_};
     while (cursor.offset < content_.size()) {
       const std::uint32_t id =
           header.compact || header.aligned ? read_header(cursor) : read_packed_large_header(cursor);
@@ -33,7 +40,7 @@ class Packet {
       }
       const EventClass& event_class = *classes[id];
       cursor.offset = event_class.layout.read(content_, cursor.offset, record);
-      visit(event_class, cursor.time, record);
+      visit(event_class, cursor.time + shift_, record);
     }
   }
 
@@ -70,6 +77,7 @@ class Packet {
   const StreamClass* stream_ = nullptr;
   std::string_view content_;
   std::size_t first_event_ = 0;
+  std::uint64_t shift_ = 0;
 };
 
 }  // namespace clrtap::ctf

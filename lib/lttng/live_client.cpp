@@ -9,35 +9,35 @@
 namespace clrtap::lttng {
 
 struct LiveClient::Connection {
-  Connection(EventLoop& event_loop, Settings given, SessionReader& reader,
-             std::function<void()> notify)
-      : loop{event_loop},
-        settings{std::move(given)},
+  Connection(asio::io_context& context, Settings given, SessionReader& reader, LiveClient& watch)
+      : settings{std::move(given)},
         session{reader},
-        on_change{std::move(notify)},
-        client{loop.context(), settings.daemon_timeout},
-        timer{loop.context()} {}
+        owner{&watch},
+        client{context, settings.daemon_timeout},
+        timer{context} {}
 
   static Task<> run(std::shared_ptr<Connection> self) {
-    while (!self->stopped && self->state != State::ended) {
+    while (self->owner != nullptr && self->owner->state() != State::ended) {
+      Nanos delay = 250 * millisecond;
       try {
         co_await self->read();
       } catch (const boost::system::system_error& error) {
-        self->enter(State::unreachable, error.code().message());
+        self->fail(State::unreachable, error.code().message());
       } catch (const RelayRefused& error) {
-        self->enter(State::unreachable, error.what());
+        self->fail(State::unreachable, error.what());
       } catch (const SessionEnded& error) {
-        self->enter(State::ended, error.what());
+        self->fail(State::ended, error.what());
       } catch (const BadData& error) {
         self->session.context().health.on_drop(Drop::relay_bad_data, 1);
-        self->enter(State::bad_data, error.what());
+        self->fail(State::bad_data, error.what());
+        delay = second;
       }
-      self->client.close();
-      co_await pause(self->timer, self->state == State::bad_data ? second : 250 * millisecond);
+      co_await pause(self->timer, delay);
     }
   }
 
-  /// Once `stopped` is set the session may be gone, but every operation on the client then throws.
+  /// Once the owner has gone the session may have too, but every operation on the client then
+  /// throws.
   Task<> read() {
     co_await client.connect(settings.relay.live());
     Viewer viewer{session, {settings.live_timer, settings.stall_timeout}};
@@ -52,10 +52,11 @@ struct LiveClient::Connection {
       input.commit(co_await client.read_some(asio::buffer(space.data(), space.size())));
       input.discard(viewer.consume(input.data(), monotonic_now()));
       if (viewer.is_round_over()) {
-        enter(viewer.has_stalled_stream() ? State::stalled : State::reading, {});
+        owner->enter(viewer.has_stalled_stream() ? State::stalled : State::reading);
+        caught_up = viewer.rest() > 0;
         input.shrink_if_idle();
         co_await pause(timer, viewer.rest());
-        if (stopped) {
+        if (owner == nullptr) {
           co_return;
         }
         viewer.start_round();
@@ -70,42 +71,35 @@ struct LiveClient::Connection {
     ::setsockopt(client.socket().native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof(on));
   }
 
-  void enter(State next, std::string why) {
-    cause = std::move(why);
-    if (next != state && !stopped) {
-      state = next;
-      since = monotonic_now();
-      loop.post(on_change);
+  void fail(State state, const std::string& cause) {
+    client.close();
+    if (owner != nullptr) {
+      owner->enter(state, "relay at " + settings.relay.live().text() + ": " + cause);
     }
   }
 
-  EventLoop& loop;
   Settings settings;
   SessionReader& session;
-  std::function<void()> on_change;
+  LiveClient* owner;
   TcpClient client;
   asio::steady_timer timer;
-  State state = State::connecting;
-  Nanos since = monotonic_now();
-  std::string cause;
-  bool stopped = false;
+  bool caught_up = false;
 };
 
 LiveClient::LiveClient(EventLoop& loop, const Settings& settings, SessionReader& session,
                        std::function<void()> on_change)
-    : connection_{std::make_shared<Connection>(loop, settings, session, std::move(on_change))} {
+    : SessionWatch{loop, std::move(on_change)},
+      connection_{std::make_shared<Connection>(loop.context(), settings, session, *this)} {
   spawn(loop.context(), Connection::run(connection_));
 }
 
 LiveClient::~LiveClient() {
-  connection_->stopped = true;
+  connection_->owner = nullptr;
   connection_->client.close();
 }
 
-LiveClient::State LiveClient::state() const { return connection_->state; }
+bool LiveClient::is_drained() const { return connection_->session.is_drained(); }
 
-Nanos LiveClient::time_in_state() const { return elapsed(connection_->since, monotonic_now()); }
-
-const std::string& LiveClient::cause() const { return connection_->cause; }
+bool LiveClient::is_caught_up() const { return is_attached() && connection_->caught_up; }
 
 }  // namespace clrtap::lttng

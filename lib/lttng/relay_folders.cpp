@@ -27,11 +27,16 @@ std::vector<fs::path> folders_in(const fs::path& parent) {
 }  // namespace
 
 std::string session_prefix(const fs::path& state_directory) {
-  return fmt::format("clrtap-{:08x}-", stable_hash(state_directory.string()) & 0xffffffffU);
+  return fmt::format("{}{:08x}-", any_session_prefix,
+                     stable_hash(state_directory.string()) & 0xffffffffU);
+}
+
+std::string local_session_prefix(const fs::path& state_directory) {
+  return session_prefix(state_directory) + "local-";
 }
 
 void remove_session_folders(const fs::path& relay_directory, const std::string& prefix,
-                            const std::vector<std::string>& keep) {
+                            const std::vector<std::string>& keep, Nanos min_age) {
   for (const fs::path& host : folders_in(relay_directory)) {
     for (const fs::path& session : folders_in(host)) {
       const std::string name = session.filename();
@@ -39,7 +44,10 @@ void remove_session_folders(const fs::path& relay_directory, const std::string& 
             return name.starts_with(kept);
           })) {
         std::error_code ignored;
-        fs::remove_all(session, ignored);
+        const auto age = fs::file_time_type::clock::now() - fs::last_write_time(session, ignored);
+        if (min_age == 0 || (!ignored && age > as_duration(min_age))) {
+          fs::remove_all(session, ignored);
+        }
       }
     }
   }

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "lttng/collector_watch.hpp"
+#include "lttng/live_client.hpp"
 #include "lttng/relay_folders.hpp"
 #include "support/archive.hpp"
 #include "support/log.hpp"
@@ -11,7 +13,7 @@
 namespace clrtap::lttng {
 namespace {
 
-using State = LiveClient::State;
+using State = SessionWatch::State;
 using Which = Daemons::Which;
 
 constexpr Nanos survey_interval = 2 * second;
@@ -28,6 +30,7 @@ SessionKeeper::SessionKeeper(EventLoop& loop, Settings settings,
     : loop_{loop},
       settings_{std::move(settings)},
       prefix_{session_prefix(state_directory)},
+      local_prefix_{local_session_prefix(state_directory)},
       sink_{sink},
       health_{health},
       hooks_{std::move(hooks)},
@@ -87,9 +90,9 @@ void SessionKeeper::step() {
   if (successor_) {
     const bool draining =
         client_ && (client_->is_attached() || client_->state() == State::connecting);
-    const bool overdue =
-        elapsed(successor_->started, monotonic_now()) > 4 * settings_.stall_timeout;
-    if (!draining || reader_->is_drained() || overdue) {
+    const bool overdue = elapsed(successor_->started, monotonic_now()) >
+                         std::max(4 * settings_.stall_timeout, 15 * second);
+    if (!draining || client_->is_drained() || overdue) {
       take_over();
     }
   } else if (monotonic_now() >= next_survey_) {
@@ -101,12 +104,13 @@ void SessionKeeper::watch_client() {
   if (!client_ || client_->is_attached() || client_->state() == State::connecting) {
     return;
   }
-  const std::string where = "relay at " + settings_.relay.live().text() + ": ";
   if (client_->state() == State::bad_data) {
-    go_blind(Gap::bad_data, where + client_->cause());
+    go_blind(Gap::bad_data, client_->cause());
   } else if (client_->state() == State::unreachable) {
-    go_blind(Gap::relay_lost, where + client_->cause());
+    go_blind(Gap::relay_lost, client_->cause());
     daemons_.on_silent(Which::relay, client_->time_in_state());
+  } else if (client_->state() == State::superseded && !successor_) {
+    go_blind(Gap::session_lost, client_->cause());
   }
 }
 
@@ -115,7 +119,7 @@ void SessionKeeper::survey() {
   const Nanos asked = monotonic_now();
   const bool attached = client_ && client_->is_attached();
   control_.run(
-      [result, attached, relay = settings_.relay.live()] {
+      [result, attached, relay = settings_.relay_contact()] {
         result->relay_listens = attached || control::is_listening(relay);
         result->sessions = control::list_sessions();
       },
@@ -154,7 +158,7 @@ bool SessionKeeper::have_daemons(const Survey& survey) {
   check(Which::session_daemon, survey.sessions.has_value(), Gap::session_daemon_lost,
         "no session daemon is running that this user may control");
   check(Which::relay, survey.relay_listens, Gap::relay_lost,
-        "no relay listens at " + settings_.relay.live().text());
+        "no relay listens at " + settings_.relay_contact().text());
   return survey.sessions && survey.relay_listens;
 }
 
@@ -196,7 +200,8 @@ void SessionKeeper::on_survey(const Survey& survey) {
 }
 
 void SessionKeeper::start_successor(bool seamless) {
-  const std::string name = fmt::format("{}{:08x}", prefix_, std::random_device{}());
+  const std::string name = fmt::format(
+      "{}{:08x}", settings_.collector_port == 0 ? local_prefix_ : prefix_, std::random_device{}());
   control_.run([name, recipe = recipe_] { control::start_session(name, recipe); },
                [this, name, seamless, made = recipe_.fingerprint()](const std::string& error) {
                  const Nanos now = monotonic_now();
@@ -220,7 +225,7 @@ void SessionKeeper::take_over() {
   if (reader_) {
     reader_->finish();
     if (successor.seamless) {
-      if (!reader_->is_drained()) {
+      if (!client_ || !client_->is_drained()) {
         go_blind(Gap::relay_lost, "the old session could not be read to its end");
       }
       next->take_over_from(*reader_);
@@ -255,12 +260,17 @@ void SessionKeeper::destroy(std::vector<std::string> names) {
 }
 
 void SessionKeeper::begin_reading() {
-  client_ = std::make_unique<LiveClient>(loop_, settings_, *reader_, [this] {
+  const auto on_change = [this] {
     if (client_ && client_->state() != State::reading) {
       next_survey_ = std::min(next_survey_, monotonic_now() + (in_outage_ ? retry_interval : 0));
     }
     step();
-  });
+  };
+  if (settings_.collector_port == 0) {
+    client_ = std::make_unique<LiveClient>(loop_, settings_, *reader_, on_change);
+  } else {
+    client_ = std::make_unique<CollectorWatch>(loop_, settings_, reader_->name(), on_change);
+  }
 }
 
 void SessionKeeper::go_blind(Gap reason, const std::string& problem) {
@@ -278,7 +288,7 @@ void SessionKeeper::remove_old_folders() {
   if (reader_ && client_ && client_->state() != State::ended) {
     keep.push_back(reader_->name());
   }
-  remove_session_folders(settings_.relay_directory, prefix_, keep);
+  remove_session_folders(settings_.relay_directory, local_prefix_, keep);
 }
 
 bool SessionKeeper::stop(bool for_good) {
@@ -290,7 +300,7 @@ bool SessionKeeper::stop(bool for_good) {
   if (reader_ && !successor_) {
     reader_->begin_handover(monotonic_now());
   }
-  loop_.run_until([this] { return !client_ || !client_->is_attached() || reader_->is_drained(); },
+  loop_.run_until([this] { return !client_ || !client_->is_attached() || client_->is_drained(); },
                   second);
   client_.reset();
   if (reader_) {

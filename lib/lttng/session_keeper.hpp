@@ -7,7 +7,8 @@
 #include "lttng/control.hpp"
 #include "lttng/control_thread.hpp"
 #include "lttng/daemons.hpp"
-#include "lttng/live_client.hpp"
+#include "lttng/session_reader.hpp"
+#include "lttng/session_watch.hpp"
 
 namespace clrtap::lttng {
 
@@ -75,6 +76,7 @@ class SessionKeeper {
   Settings settings_;
   Recipe recipe_;
   std::string prefix_;
+  std::string local_prefix_;
   clr::EventSink& sink_;
   Health& health_;
   Hooks hooks_;
@@ -83,7 +85,7 @@ class SessionKeeper {
 
   std::unique_ptr<SessionReader> reader_;
   std::uint64_t fingerprint_ = 0;
-  std::unique_ptr<LiveClient> client_;
+  std::unique_ptr<SessionWatch> client_;
   std::optional<Successor> successor_;
   std::string stalled_session_;
 

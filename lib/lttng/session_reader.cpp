@@ -8,6 +8,11 @@ TraceReader& SessionReader::trace_at(std::string_view path) {
   // What follows the session's own folder, such as "ust/uid/1000/64-bit", is alike in each session.
   const std::size_t domain = path.rfind("ust/");
   const std::string key{domain == std::string_view::npos ? path : path.substr(domain)};
+  const std::string_view folder = path.substr(0, path.size() - key.size());
+  if (!traces_.empty() && folder != folder_) {
+    throw SessionEnded{"another session has taken its name"};
+  }
+  folder_ = folder;
   if (traces_.size() >= max_traces && !traces_.contains(key)) {
     throw BadData{"the session has too many traces"};
   }
@@ -21,6 +26,9 @@ TraceReader& SessionReader::trace_at(std::string_view path) {
 }
 
 void SessionReader::release(Nanos idle_progress) {
+  if (!context_.remote_host.empty()) {
+    idle_progress = context_.outgoing.end();
+  }
   Nanos progress = never;
   for (auto& [path, trace] : traces_) {
     const Nanos released = trace.merge().release(context_.sink);
@@ -40,6 +48,14 @@ void SessionReader::take_over_from(SessionReader& previous) {
   }
 }
 
+Nanos SessionReader::newest_time() const {
+  Nanos newest = 0;
+  for (const auto& [path, trace] : traces_) {
+    newest = std::max(newest, trace.merge().newest());
+  }
+  return newest;
+}
+
 void SessionReader::finish() {
   for (auto& [path, trace] : traces_) {
     trace.merge().flush(context_.sink, context_.outgoing.cut());
@@ -47,8 +63,8 @@ void SessionReader::finish() {
 }
 
 void SessionReader::persist(Archive& archive) {
-  archive(name_, started_, context_.incoming, context_.outgoing, traces_, inherited_unbroken_since_,
-          progress_);
+  archive(name_, folder_, started_, context_.incoming, context_.outgoing, traces_,
+          inherited_unbroken_since_, progress_);
 }
 
 }  // namespace clrtap::lttng

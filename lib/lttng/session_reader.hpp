@@ -7,6 +7,12 @@
 
 namespace clrtap::lttng {
 
+/// The relay does not have the session, or has sent all that it ever will.
+class SessionEnded : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// All that has been read of one session. It outlives connections to the relay and, through the
 /// checkpoint, clrtap itself.
 class SessionReader {
@@ -22,18 +28,24 @@ class SessionReader {
   [[nodiscard]] const std::string& name() const { return name_; }
   ReadContext& context() { return context_; }
 
-  /// The trace at this path of the relay's. Throws BadData past the limit.
+  /// The trace at this path of the relay's. Throws BadData past the limit, and SessionEnded if the
+  /// path is of a later session with the same name.
   TraceReader& trace_at(std::string_view path);
   /// Delivers the ordered events that are due, and reports the progress. Where no trace holds it
-  /// back, that is `idle_progress`.
+  /// back, that is `idle_progress`, which is on this machine's clock.
   void release(Nanos idle_progress);
 
   /// Stops counting at `cut`, from when another session is recording the same events.
   void begin_handover(Nanos cut) { context_.outgoing = Handover{cut}; }
+  [[nodiscard]] bool is_handing_over() const { return context_.outgoing.cut() != never; }
   /// Whether every stream that still advances has been read past the overlap.
   [[nodiscard]] bool is_drained() const { return progress_ >= context_.outgoing.end(); }
   /// Continues exactly where `previous`, which is drained, left off.
   void take_over_from(SessionReader& previous);
+  /// Leaves out what came before `time`, which another session has counted.
+  void skip_until(Nanos time) { context_.incoming = Handover{elapsed(Handover::overlap, time)}; }
+  /// The latest time that any stream has reached.
+  [[nodiscard]] Nanos newest_time() const;
   /// Delivers whatever still waits.
   void finish();
 
@@ -41,6 +53,7 @@ class SessionReader {
 
  private:
   std::string name_;
+  std::string folder_;
   Nanos started_;
   ReadContext context_;
   std::map<std::string, TraceReader> traces_;

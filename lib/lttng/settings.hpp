@@ -29,6 +29,8 @@ struct Settings {
   /// Where the relay writes, so that old sessions' folders can be removed.
   std::filesystem::path relay_directory;
   bool start_daemons = true;
+  /// If set, a central collector beside the relay reads the session, and answers on this port.
+  std::uint16_t collector_port = 0;
   /// How often LTTng passes on what the apps have written, and how often clrtap asks for it.
   Nanos live_timer = 250 * millisecond;
   /// Budgets for each Unix user that runs an app, over all CPUs: shared memory, and the relay's
@@ -42,6 +44,10 @@ struct Settings {
   /// How long a daemon may hang, or someone else's stay away, before clrtap starts a new one.
   Nanos replace_daemon_after = 60 * second;
 
+  /// The relay's port that this host must be able to reach.
+  [[nodiscard]] Endpoint relay_contact() const {
+    return {relay.host, collector_port == 0 ? relay.live_port : relay.control_port};
+  }
   bool operator==(const Settings&) const = default;
 };
 

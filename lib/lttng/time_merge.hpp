@@ -40,6 +40,7 @@ class TimeMerge {
   [[nodiscard]] bool has_room(std::size_t lane) const {
     return lanes_[lane].events.size() < lane_limit;
   }
+  [[nodiscard]] Nanos newest() const;
   [[nodiscard]] Nanos unbroken_since() const { return unbroken_since_; }
   void persist(Archive& archive);
 
@@ -55,7 +56,6 @@ class TimeMerge {
 
   Nanos release_until(Nanos limit, clr::EventSink& sink);
   void reach(Nanos time);
-  [[nodiscard]] Nanos newest() const;
 
   std::vector<Lane> lanes_;
   std::vector<Lane*> heap_;

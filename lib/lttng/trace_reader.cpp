@@ -37,7 +37,11 @@ void TraceReader::bind(const ctf::EventClass& event_class) {
 
 void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
                              ReadContext& context) {
-  const ctf::Packet packet{metadata_, bytes};
+  ctf::Packet packet{metadata_, bytes};
+  if (clock_offset_ == 0 && context.clock_offset) {
+    clock_offset_ = context.clock_offset(metadata_.clock());
+  }
+  packet.shift_times(clock_offset_);
   Stream& stream = streams_[stream_index];
   if (packet.sequence_number < stream.next_sequence_number) {
     return;
@@ -105,7 +109,7 @@ void TraceReader::Stream::persist(Archive& archive) {
 }
 
 void TraceReader::persist(Archive& archive) {
-  archive(streams_, merge_);
+  archive(streams_, merge_, clock_offset_);
   if (streams_.size() != merge_.lane_count()) {
     throw BadData{"a trace's streams and lanes differ"};
   }

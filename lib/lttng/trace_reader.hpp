@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct ReadContext {
   clr::EventSink& sink;
   Health& health;
   clr::HostId host = 0;
+  std::string remote_host;  // Empty for this machine.
+  /// What to add to a trace's times, given its clock. Nothing if unset.
+  std::function<Nanos(const ctf::Block& clock)> clock_offset;
   Handover incoming;  // From the session before this one.
   Handover outgoing;  // To the next.
 };
@@ -41,6 +45,8 @@ class TraceReader {
   /// packet then counts as read, and as a gap.
   void add_packet(std::size_t stream, std::string_view bytes, ReadContext& context);
 
+  /// Known from the first packet on.
+  [[nodiscard]] Nanos clock_offset() const { return clock_offset_; }
   TimeMerge& merge() { return merge_; }
   [[nodiscard]] const TimeMerge& merge() const { return merge_; }
   void persist(Archive& archive);
@@ -66,6 +72,7 @@ class TraceReader {
   std::vector<std::optional<EventBinding>> bindings_;
   std::vector<Stream> streams_;  // Each is the lane of the same index.
   TimeMerge merge_;
+  Nanos clock_offset_ = 0;
   std::string scratch_;
 };
 

@@ -8,7 +8,9 @@
 namespace clrtap::lttng {
 namespace {
 
+using wire::bytes_of;
 using wire::Command;
+using wire::text_of;
 
 /// The relay's sockets block, so requests must never outgrow what its kernel buffers hold.
 constexpr std::size_t max_requests_in_flight = 512;
@@ -16,16 +18,6 @@ constexpr std::size_t max_requests_in_flight = 512;
 constexpr std::uint32_t packets_per_round = 32;
 /// A round this large is followed sooner by the next, so that the ring keeps its margin.
 constexpr std::size_t busy_round_size = std::size_t{2} * 1024 * 1024;
-
-template <class Message>
-std::string_view bytes_of(const Message& message) {
-  return {reinterpret_cast<const char*>(&message), sizeof(message)};
-}
-
-template <std::size_t Size>
-std::string text_of(const std::array<char, Size>& field) {
-  return {field.begin(), std::ranges::find(field, '\0')};
-}
 
 [[noreturn]] void refuse(std::string_view request, std::uint32_t status) {
   constexpr std::uint32_t highest_status = 6;
@@ -38,13 +30,11 @@ std::string text_of(const std::array<char, Size>& field) {
 }  // namespace
 
 Viewer::Viewer(SessionReader& session, Timing timing) : session_{session}, timing_{timing} {
-  send(Command::connect, nullptr,
-       bytes_of(wire::Connect{0, wire::major_version, wire::minor_version, 1}));
+  unsent_.push_back({Command::connect, nullptr, wire::hello()});
 }
 
 void Viewer::send(Command command, Stream* stream, std::string_view body) {
-  const wire::Header header{body.size(), static_cast<std::uint32_t>(command), 0};
-  unsent_.push_back({command, stream, std::string{bytes_of(header)}.append(body)});
+  unsent_.push_back({command, stream, wire::request(command, body)});
 }
 
 std::string Viewer::take_output() {
@@ -132,14 +122,12 @@ std::size_t Viewer::on_sessions(std::string_view input) {
     return 0;
   }
   if (!entries_left_) {
-    entries_left_ = load<wire::U32>(input.data());
-    if (*entries_left_ > max_listed_sessions) {
-      throw BadData{"the relay lists too many sessions"};
-    }
+    entries_left_ = wire::session_count(input.data());
   } else {
     --*entries_left_;
     const auto listed = load<wire::Session>(input.data());
-    if (text_of(listed.name) == session_.name()) {
+    const std::string& host = session_.context().remote_host;
+    if (text_of(listed.name) == session_.name() && (host.empty() || text_of(listed.host) == host)) {
       session_id_ = listed.id;
     }
   }
@@ -227,7 +215,16 @@ void Viewer::ask_for_index(Stream& stream) {
   }
 }
 
-void Viewer::note_progress(Stream& stream, bool advanced) const {
+void Viewer::note_progress(Stream& stream, bool advanced) {
+  if (advanced && !stream.trace->merge().is_waiting_for_a_lane()) {
+    // All were silent, so the cause was outside them, and the rest are about to return too.
+    for (Stream& sibling : streams_) {
+      if (sibling.trace == stream.trace) {
+        sibling.last_progress = now_;
+        sibling.trace->merge().waive(sibling.index, false);
+      }
+    }
+  }
   if (advanced) {
     stream.last_progress = now_;
   }
@@ -241,12 +238,13 @@ std::size_t Viewer::on_index(Stream& stream, std::string_view input) {
   }
   const auto index = load<wire::Index>(input.data());
   TimeMerge& merge = stream.trace->merge();
+  const Nanos end_time = index.end_time + stream.trace->clock_offset();
   if (index.status == wire::index_retry) {
     note_progress(stream, false);
   } else if (index.status == wire::index_inactive) {
     // The relay repeats its last beacon, so only a newer one is a sign of life.
-    note_progress(stream, index.end_time > merge.complete_until(stream.index));
-    merge.advance(stream.index, index.end_time);
+    note_progress(stream, end_time > merge.complete_until(stream.index));
+    merge.advance(stream.index, end_time);
   } else if (index.status == wire::index_hung_up) {
     stream.closed = true;
     stream.stalled = false;
@@ -255,7 +253,7 @@ std::size_t Viewer::on_index(Stream& stream, std::string_view input) {
     refuse("an index", index.status);
   } else {
     note_progress(stream, true);
-    if (!stream.trace->has_read(stream.index, index.end_time)) {
+    if (!stream.trace->has_read(stream.index, end_time)) {
       ask_for_packet(stream, index);
     }
     ask_for_index(stream);

@@ -11,12 +11,6 @@
 
 namespace clrtap::lttng {
 
-/// The relay does not have the session, or has sent all that it ever will.
-class SessionEnded : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// The relay has turned a request down. A new connection may fare better.
 class RelayRefused : public std::runtime_error {
  public:
@@ -35,7 +29,6 @@ class Viewer {
   static constexpr std::size_t max_packet_size = std::size_t{16} * 1024 * 1024;
   static constexpr std::size_t max_metadata_size = std::size_t{128} * 1024 * 1024;  // All traces'.
   static constexpr std::size_t max_streams = 65536;
-  static constexpr std::size_t max_listed_sessions = 100'000;
 
   struct Timing {
     Nanos live_timer = 0;
@@ -91,7 +84,7 @@ class Viewer {
   std::size_t on_metadata(Stream& stream, std::string_view input);
   std::size_t on_packet(Stream& stream, std::string_view input);
   void add_stream(const wire::Stream& announced);
-  void note_progress(Stream& stream, bool advanced) const;
+  void note_progress(Stream& stream, bool advanced);
   void end_round();
   bool has(std::string_view input, std::size_t size);
 

@@ -2,9 +2,13 @@
 
 // The messages of version 2.4 of the relay's live protocol. Numbers are big-endian and unpadded.
 
+#include <algorithm>
 #include <array>
 #include <boost/endian/arithmetic.hpp>
 #include <cstdint>
+#include <string>
+
+#include "support/bytes.hpp"
 
 namespace clrtap::lttng::wire {
 
@@ -109,5 +113,34 @@ struct MetadataHeader {
 };
 
 static_assert(sizeof(Session) == 339 && sizeof(Stream) == 4371 && sizeof(Index) == 64);
+
+template <class Message>
+std::string_view bytes_of(const Message& message) {
+  return {reinterpret_cast<const char*>(&message), sizeof(message)};
+}
+
+template <std::size_t Size>
+std::string text_of(const std::array<char, Size>& field) {
+  return {field.begin(), std::ranges::find(field, '\0')};
+}
+
+inline std::string request(Command command, std::string_view body = {}) {
+  const Header header{body.size(), static_cast<std::uint32_t>(command), 0};
+  return std::string{bytes_of(header)}.append(body);
+}
+
+/// The first request on any connection.
+inline std::string hello() {
+  return request(Command::connect, bytes_of(Connect{0, major_version, minor_version, 1}));
+}
+
+/// Reads the start of a list of sessions. Throws BadData if it is beyond belief.
+inline std::uint32_t session_count(const char* bytes) {
+  const std::uint32_t count = load<U32>(bytes);
+  if (count > 100'000) {
+    throw BadData{"the relay lists too many sessions"};
+  }
+  return count;
+}
 
 }  // namespace clrtap::lttng::wire

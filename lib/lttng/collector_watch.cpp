@@ -1,0 +1,96 @@
+#include "lttng/collector_watch.hpp"
+
+#include "support/asio.hpp"
+
+namespace clrtap::lttng {
+
+struct CollectorWatch::Poller {
+  Poller(asio::io_context& context, const Settings& settings, std::string name,
+         CollectorWatch& watch)
+      : collector{settings.relay.host, settings.collector_port},
+        session{std::move(name)},
+        owner{&watch},
+        client{context, settings.daemon_timeout},
+        timer{context} {}
+
+  static Task<> run(std::shared_ptr<Poller> self) {
+    while (self->owner != nullptr) {
+      std::string reply;
+      boost::system::error_code end;
+      try {
+        co_await self->ask(reply);
+      } catch (const boost::system::system_error& error) {
+        end = error.code();
+      }
+      self->client.close();
+      if (self->owner != nullptr && end == asio::error::eof && reply.starts_with("HTTP/1.0 200")) {
+        self->owner->on_verdict(reply.substr(reply.rfind('\n') + 1));
+      } else if (self->owner != nullptr) {
+        self->owner->on_silence("collector at " + self->collector.text() + ": " +
+                                (reply.empty() ? end.message() : "that is not a clrtap collector"));
+      }
+      co_await pause(self->timer, second);
+    }
+  }
+
+  /// Ends by throwing, as the collector closes the connection after its reply.
+  Task<> ask(std::string& reply) {
+    const std::string request = "GET " + std::string{verdict::path} + session + " HTTP/1.0\r\n\r\n";
+    co_await client.connect(collector);
+    co_await client.write(request);
+    std::array<char, 1024> block{};
+    while (reply.size() < block.size()) {
+      const std::size_t size = co_await client.read_some(asio::buffer(block));
+      reply.append(block.data(), size);
+    }
+  }
+
+  Endpoint collector;
+  std::string session;
+  CollectorWatch* owner;
+  TcpClient client;
+  asio::steady_timer timer;
+};
+
+CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings, std::string session,
+                               std::function<void()> on_change)
+    : SessionWatch{loop, std::move(on_change)},
+      poller_{std::make_shared<Poller>(loop.context(), settings, std::move(session), *this)} {
+  spawn(loop.context(), Poller::run(poller_));
+}
+
+CollectorWatch::~CollectorWatch() {
+  poller_->owner = nullptr;
+  poller_->client.close();
+}
+
+void CollectorWatch::on_silence(const std::string& cause) { enter(State::unreachable, cause); }
+
+void CollectorWatch::on_verdict(std::string_view word) {
+  // The collector lists the relay's sessions once a second.
+  constexpr Nanos time_to_be_listed = 3 * second;
+  // After the network has been down, TCP may wait as long again, up to this, before it sends the
+  // data that is held up. Until then the streams only seem stalled, and a new session would lose
+  // it.
+  constexpr Nanos longest_backoff = 2 * minute;
+  const Nanos now = monotonic_now();
+  if (const Nanos silence = elapsed(std::exchange(last_answer_, now), now); silence > 2 * second) {
+    trust_stalls_from_ = now + std::min(silence, longest_backoff) + (2 * second);
+  }
+  superseded_ = word == verdict::superseded;
+  last_known_ = word == verdict::unknown ? last_known_ : now;
+
+  if (word == verdict::reading || (word == verdict::stalled && now < trust_stalls_from_)) {
+    enter(State::reading);
+  } else if (word == verdict::stalled) {
+    enter(State::stalled);
+  } else if (superseded_) {
+    enter(State::superseded, "the collector reads a later session under this host's name");
+  } else if (word != verdict::unknown) {
+    enter(State::connecting);
+  } else if (elapsed(last_known_, now) > time_to_be_listed) {
+    enter(State::ended, "the collector does not have the session");
+  }
+}
+
+}  // namespace clrtap::lttng
