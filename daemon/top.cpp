@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cstdlib>
 
 #include "config/config.hpp"
 #include "config/values.hpp"
@@ -18,21 +19,32 @@ constexpr Nanos top_refresh = 2 * second;
 constexpr std::string_view how_to_add_a_process =
     "No .NET process yet. Start one with: clrtap exec -- dotnet App.dll";
 
-Endpoint daemon_address(const std::filesystem::path& config_file, std::string_view address) {
+DaemonAccess daemon_access(const std::filesystem::path& config_file, std::string_view address) {
+  // Not options, which other users could read in the list of processes.
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string{value != nullptr ? value : ""};
+  };
+  DaemonAccess daemon{.tls = address.starts_with("https://"),
+                      .certificate = variable("CLRTAP_CERTIFICATE"),
+                      .login = variable("CLRTAP_LOGIN")};
   if (address.empty()) {
     // Linux takes a connection to "every interface" as one to loopback.
-    return config::load(config_file).web.listen_address;
+    daemon.address = config::load(config_file).web.listen_address;
+    return daemon;
   }
-  constexpr std::string_view scheme = "http://";
-  address.remove_prefix(address.starts_with(scheme) ? scheme.size() : 0);
-  address.remove_suffix(address.ends_with('/') ? 1 : 0);
+  if (daemon.tls || address.starts_with("http://")) {
+    address.remove_prefix(address.find("//") + 2);
+    address.remove_suffix(address.ends_with('/') ? 1 : 0);
+  }
   const Endpoint usual = config::Web{}.listen_address;
   try {
-    return config::parse_endpoint(std::string{address}, usual.port);
+    daemon.address = config::parse_endpoint(std::string{address}, usual.port);
   } catch (const std::invalid_argument&) {
-    throw std::runtime_error{"--address takes HOST:PORT or an http:// URL, such as " +
+    throw std::runtime_error{"--address takes HOST:PORT or https://HOST:PORT, such as " +
                              usual.text()};
   }
+  return daemon;
 }
 
 /// What is on the screen, apart from the daemon's data.
@@ -80,7 +92,7 @@ struct TopView {
   }
 };
 
-void watch(const Endpoint& daemon, page::Overview overview, page::Order order) {
+void watch(const DaemonAccess& daemon, page::Overview overview, page::Order order) {
   Terminal terminal;
   TopView view{order};
   bool reached = true;
@@ -111,7 +123,7 @@ void watch(const Endpoint& daemon, page::Overview overview, page::Order order) {
 int top(const std::filesystem::path& config_file, const TopOptions& options) {
   std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");
   const auto order = options.sort.empty() ? page::Order{} : page::Order::by_name(options.sort);
-  const Endpoint daemon = daemon_address(config_file, options.address);
+  const DaemonAccess daemon = daemon_access(config_file, options.address);
   const page::Overview overview = fetch_overview(daemon);
   if (!options.once && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
     watch(daemon, overview, order);

@@ -7,6 +7,7 @@ import pytest
 from harness.machine import CLRTAP
 from harness.named import named_app
 from harness.waiting import eventually
+from test_web_security import TLS, bcrypt, configured, make_certificate, start
 
 HOSTILE = "Red\x1b[31m \x9b2J\x07\u202e"
 SHOWN = "Red?[31m_?2J??"
@@ -72,6 +73,28 @@ def test_errors_name_their_cause(machine, options, cause):
     result = machine.run(CLRTAP, "top", "--once", *options, check=False)
     assert (result.returncode, result.stdout) == (1, "")
     assert cause in result.stderr
+
+
+def test_reaches_a_daemon_with_tls_and_passwords(machine):
+    authority, _ = make_certificate(machine, "server")
+    both = machine.folder / "client.pem"
+    both.write_text("".join(file.read_text() for file in make_certificate(machine, "client")))
+    clients = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "client.crt"}
+    users = {"me": bcrypt(machine, "pass:wörd")}
+    start(configured(machine, tls_server_config=TLS | clients, basic_auth_users=users))
+    right = {"SSL_CERT_FILE": authority, "CLRTAP_CERTIFICATE": both, "CLRTAP_LOGIN": "me:pass:wörd"}
+
+    def top(address="https://127.0.0.1", **wrong):
+        result = machine.run(CLRTAP, "top", "--address", address, env=right | wrong, check=False)
+        return result.stdout if result.returncode == 0 else result.stderr
+
+    assert top().startswith("APP ")
+    assert "use https://" in top("127.0.0.1")
+    assert "certificate verify failed" in top("https://localhost")
+    assert "certificate verify failed" in top(SSL_CERT_FILE=both)
+    assert "USER:PASSWORD in CLRTAP_LOGIN" in top(CLRTAP_LOGIN="me:other")
+    assert "CLRTAP_CERTIFICATE" in top(CLRTAP_CERTIFICATE="")
+    assert "cannot read a certificate and its key" in top(CLRTAP_CERTIFICATE=authority)
 
 
 def test_in_a_terminal(machine, daemon):
