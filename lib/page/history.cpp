@@ -9,14 +9,17 @@ void History::add(Nanos now, const metrics::Snapshot& snapshot) {
   const auto whole_second = static_cast<std::uint32_t>(now / second);
   const auto is_old = [&](std::uint32_t then) { return elapsed(then * second, now) > span; };
 
+  constexpr std::size_t spare_points = 8;
   std::map<std::uint64_t, Track> kept;
   for (const metrics::Subject& process : snapshot.subjects) {
     Track& track = kept[process.id] = std::move(tracks_[process.id]);
     std::erase_if(track.points, [&](const Point& point) { return is_old(point.second); });
     if (!std::exchange(track.ended, process.complete)) {
+      // In small steps: doubling would leave up to half of all the memory unused.
+      track.points.reserve(((track.points.size() / spare_points) + 1) * spare_points);
       track.points.push_back({whole_second, figures_of(process)});
     }
-    if (track.points.size() * 2 < track.points.capacity()) {
+    if (track.points.capacity() > track.points.size() + (2 * spare_points)) {
       track.points.shrink_to_fit();
     }
   }

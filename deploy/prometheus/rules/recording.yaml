@@ -2,6 +2,7 @@
 # so there is one group.
 groups:
   - name: clrtap-recording
+    interval: 1m # The percentiles read every bucket of the fleet.
     rules:
       # What each series stands for: one running process, or an app's processes on a host under
       # prometheus.sum_by_app. Dividing by it gives a figure for one process and drops the exited.
