@@ -85,7 +85,8 @@ function buildRule({ name, summary, severity, target, reducer, above, wait }: Al
     .labels({ severity })
     .annotations({
       summary,
-      description: "{{ $labels.name }}",
+      // No template: some versions of Grafana take a $ here for an environment variable.
+      description: "The label `name` says where.",
       runbook: `docs/runbooks.md#${name.toLowerCase()}`,
     })
     .build();

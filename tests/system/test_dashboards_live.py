@@ -82,8 +82,11 @@ def check_graphite_alerts(graphite):
     firing = {}
     for rule in json.loads(file.read_text())["groups"][0]["rules"]:
         query, reduce, threshold = (step["model"] for step in rule["data"])
-        series = graphite.render(query["target"].replace("dotnet.", f"{known.PREFIX}."), 5)
-        assert len(series) > 1
+        target = query["target"].replace("dotnet.", f"{known.PREFIX}.")
+        series = graphite.render(target, 5)
+        # Grafana tells one alert from another by these.
+        names = [one["tags"]["name"] for one in graphite.series(target, 5)]
+        assert len(set(names)) == len(names) > 1
         reducer = {"mean": mean, "max": max}[reduce["reducer"]]
         (limit,) = threshold["conditions"][0]["evaluator"]["params"]
         firing[rule["title"]] = [name for name, points in series.items() if reducer(points) > limit]

@@ -48,9 +48,12 @@ class GraphiteWeb:
     def find(self, pattern):
         return [node["text"] for node in self.ask("metrics/find", query=pattern)]
 
+    def series(self, target, seconds):
+        return self.ask("render", target=target, format="json", **{"from": f"-{seconds}s"})
+
     def render(self, target, seconds):
         """The points that are not null, by the name of each series that has any."""
-        series = self.ask("render", target=target, format="json", **{"from": f"-{seconds}s"})
+        series = self.series(target, seconds)
         points = {s["target"]: [v for v, _ in s["datapoints"] if v is not None] for s in series}
         assert len(points) == len(series), f"{target} gives two series one name"
         return {name: values for name, values in points.items() if values}
