@@ -32,7 +32,10 @@ def measure(rounds):
             for _ in range(rounds):
                 started = cpu_seconds(daemon.process.pid), cpu_seconds(peer.pid)
                 app.do(steps + " sleep=700")
-                spent = cpu_seconds(daemon.process.pid) - started[0], cpu_seconds(peer.pid) - started[1]
+                spent = (
+                    cpu_seconds(daemon.process.pid) - started[0],
+                    cpu_seconds(peer.pid) - started[1],
+                )
                 after = daemon.caught_up()
                 events = after.sum("clrtap_events_total") - before.sum("clrtap_events_total")
                 ours.append(spent[0] / events * 1e9)

@@ -3,7 +3,16 @@
 import argparse
 import importlib
 
-BENCHMARKS = ["live_cpu"]
+BENCHMARKS = [
+    "live_cpu",
+    "recordings",
+    "web_service",
+    "footprint",
+    "delivery",
+    "many_processes",
+    "many_hosts",
+    "start_up",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))

@@ -1,4 +1,4 @@
-"""Further hosts, each with its own network, name, /run and /dev/shm, on a bridge in this machine."""
+"""Further hosts, each with its own network, name and LTTng, on a bridge in this machine."""
 
 import subprocess
 
@@ -45,7 +45,9 @@ class Host:
         # A new /run would hide the build, so only LTTng's and clrtap's folders are new.
         script = f"""
             hostname {name}; mkdir -p /run/lttng /run/clrtap
-            for folder in /run/lttng /run/clrtap /dev/shm; do mount -t tmpfs -o mode=755 none $folder; done
+            for folder in /run/lttng /run/clrtap /dev/shm; do
+                mount -t tmpfs -o mode=755 none $folder
+            done
             echo; exec sleep infinity"""
         holder = self.machine.start(
             "unshare", "--net", "--mount", "--uts", "sh", "-ec", script, stdout=subprocess.PIPE
