@@ -3,7 +3,7 @@
 import * as alerting from "@grafana/grafana-foundation-sdk/alerting";
 import * as expr from "@grafana/grafana-foundation-sdk/expr";
 import { graphiteQuery } from "./graphite.js";
-import { graphiteBlindness } from "./own_queries.js";
+import { graphiteBlindness, silenceAtCollector } from "./own_queries.js";
 import { appNode, hostNode, peaks } from "./scope.js";
 
 interface Alert {
@@ -57,6 +57,15 @@ const alerts: Alert[] = [
     above: 0.5,
     wait: "5m",
   },
+  {
+    name: "ClrtapHostSilent",
+    summary: "A host has stopped sending events to its central collector.",
+    severity: "critical",
+    target: silenceAtCollector(`${PREFIX}.*.clrtap.self`).graphite,
+    reducer: "mean",
+    above: 0.5,
+    wait: "5m",
+  },
 ];
 
 function buildRule({ name, summary, severity, target, reducer, above, wait }: Alert) {
@@ -71,8 +80,8 @@ function buildRule({ name, summary, severity, target, reducer, above, wait }: Al
     .refId("C")
     .expression("B")
     .conditions([{ evaluator: { type: "gt", params: [above] } }]);
-  // Only the alert on clrtap fires when there is no data at all, so one outage gives one alert.
-  const whenSilent = severity === "critical" ? "Alerting" : "OK";
+  // Only one alert fires when there is no data at all, so one outage gives one alert.
+  const whenSilent = name === "ClrtapBlind" ? "Alerting" : "OK";
   const { folderUID, ruleGroup, orgID, ...rule } = new alerting.RuleBuilder(name)
     .uid(`${name}-graphite`)
     .withQuery(step("A", DATASOURCE).model(graphiteQuery({ refId: "A", target })))

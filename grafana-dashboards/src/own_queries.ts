@@ -49,6 +49,13 @@ export function graphiteBlindness(root: string): string {
   return `aliasByNode(offset(scale(${ready}, -1), 1), ${hostNode(path)})`;
 }
 
+/** 1 for each host that sends nothing to its central collector, and 0 for the rest. */
+export const silenceAtCollector = (root: string): Query => ({
+  prometheus: `1 - clrtap_central_host_up{${HOSTS}}`,
+  legend: "{{host}}",
+  graphite: `aliasByNode(offset(scale(removeEmptySeries(${root}.central.host_up.*.value), -1), 1), -2)`,
+});
+
 /** 1 for each host that is down or not ready, and 0 for the rest. */
 export const blindness: Query = {
   prometheus: `1 - (clrtap_ready{${HOSTS}} or up{${HOSTS}, job=~".*clrtap.*"} == 0)`,

@@ -108,6 +108,11 @@ CASES = {
         [{"clrtap_ready": "1x15 0x14"}, {"clrtap_ready": "0 0 0 1 " * 8}],
         [{"clrtap_ready": "1x28 0 0"}],
     ),
+    "ClrtapHostSilent": (
+        30,
+        [{'clrtap_central_host_up{host="web-02"}': "1x15 0x14"}],
+        [{'clrtap_central_host_up{host="web-02"}': "1x28 0 0"}],
+    ),
     "ClrtapLagging": (
         30,
         [{"clrtap_lag_seconds": "0+10x30"}],

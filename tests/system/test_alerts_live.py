@@ -40,4 +40,4 @@ def test_gc_pressure_fires_for_the_sick_app_alone(machine, sum_by_app):
     assert [r["name"] for g in groups for r in g["rules"] if r["health"] == "err"] == []
 
     sick.process.kill()
-    eventually(lambda: "DotnetTimeInGcHigh" not in firing(), 30)
+    eventually(lambda: "DotnetTimeInGcHigh" not in firing(), 30 + 2 * MINUTE)

@@ -1,14 +1,15 @@
 """Every query of every dashboard, against real Prometheus and graphite-web."""
 
-import json
-from statistics import mean
-
 import pytest
 from harness import shop as known
-from harness.grafana import DASHBOARDS
-from harness.machine import SOURCE
+from harness.daemon import Daemon
+from harness.hosts import Host, Network
+from harness.stack import SCRAPED, UNREACHABLE, Stack
 from harness.waiting import eventually
 
+BACKENDS = ("prometheus", "graphite")
+DASHBOARDS = ("fleet", "application", "pipeline")
+CENTRAL_PANEL = "Hosts behind a collector"
 # Panels and marks that this test does not feed.
 NOT_RUN = {
     "Exceptions by type",
@@ -29,15 +30,14 @@ def about(rate):
     return pytest.approx(rate, rel=0.15)
 
 
-def check_variables(board, backend):
+def check_variables(board):
     expected = {
-        "prometheus": {"job": ["central", "clrtap"], "instance": [known.SCRAPED], "host": []},
-        "central": {"job": ["central", "clrtap"], "instance": [known.SCRAPED], "host": ["web-02"]},
-        "graphite": {"host": ["down", "web-01"], "app": ["Shop_Api", "Sick"]},
-    }[backend]
+        "prometheus": {"job": ["clrtap"], "instance": [SCRAPED], "host": []},
+        "graphite": {"host": ["down", "web-01"]},
+    }[board.BACKEND] | {"app": [board.values["app"], "Sick"]}
     for name, variable in board.variables.items():
         if variable["type"] == "query":
-            assert board.options(name) == ({"app": ["Shop.Api", "Sick"]} | expected)[name]
+            assert board.options(name) == expected[name]
 
 
 def check_application(board):
@@ -72,52 +72,74 @@ def check_pipeline(board):
     assert board.latest("Hosts that see") == board.latest("Blind hosts") == {"hosts": 1}
     assert board.latest("Traced processes") == {"processes": 3}
     assert list(board.latest("Blind hosts first").items()) in (
-        [(known.UNREACHABLE, 1), (known.SCRAPED, 0)],
+        [(UNREACHABLE, 1), (SCRAPED, 0)],
         [("down", 1), ("web-01", 0)],
     )
 
 
-def check_graphite_alerts(graphite):
-    file = SOURCE / "deploy/grafana/provisioning/alerting/graphite.json"
-    firing = {}
-    for rule in json.loads(file.read_text())["groups"][0]["rules"]:
-        query, reduce, threshold = (step["model"] for step in rule["data"])
-        target = query["target"].replace("dotnet.", f"{known.PREFIX}.")
-        series = graphite.render(target, 5)
-        # Grafana tells one alert from another by these.
-        names = [one["tags"]["name"] for one in graphite.series(target, 5)]
-        assert len(set(names)) == len(names) > 1
-        reducer = {"mean": mean, "max": max}[reduce["reducer"]]
-        (limit,) = threshold["conditions"][0]["evaluator"]["params"]
-        firing[rule["title"]] = [name for name, points in series.items() if reducer(points) > limit]
-    assert firing == {
-        "DotnetTimeInGcHigh": ["web-01.Sick.0"],
-        "DotnetGcPausesLong": [],
-        "ClrtapBlind": ["down"],
-    }
+def check_graphite_alerts(stack):
+    calm = {"web-01.Shop_Api.0": False, "web-01.Shop_Api.1": False, "web-01.Sick.0": False}
+    assert stack.graphite_alert("DotnetTimeInGcHigh") == calm | {"web-01.Sick.0": True}
+    assert stack.graphite_alert("DotnetGcPausesLong") == calm
+    assert stack.graphite_alert("ClrtapBlind") == {"down": True, "web-01": False}
 
 
 @pytest.fixture
-def shop(machine):
-    shop = known.Shop(machine)
+def stack(machine):
+    return Stack(machine)
+
+
+@pytest.fixture
+def shop(machine, stack):
+    shop = known.Shop(machine, stack)
     yield shop
     shop.stop()
 
 
-def test_every_query_gives_data_and_the_main_ones_the_known_rates(shop):
-    for backend in ("prometheus", "central", "graphite"):
+def test_every_query_gives_data_and_the_main_ones_the_known_rates(stack, shop):
+    for backend in BACKENDS:
         for name in DASHBOARDS:
-            board = shop.board(backend, name)
-            soon(check_variables, board, backend)
-            for title in board.panels.keys() - NOT_RUN:
+            board = stack.board(backend, name)
+            soon(check_variables, board)
+            for title in board.panels.keys() - NOT_RUN - {CENTRAL_PANEL}:
                 soon(board.panel, title)
             for mark in board.marks.keys() - NOT_RUN:
                 soon(board.mark, mark)
 
-    for backend in ("prometheus", "graphite"):
-        soon(check_application, shop.board(backend, "application"))
-        soon(check_fleet, shop.board(backend, "fleet"))
-        soon(check_pipeline, shop.board(backend, "pipeline"))
-        (gap,) = shop.board(backend, "application").mark("Gaps in the data")
+        soon(check_application, stack.board(backend, "application"))
+        soon(check_fleet, stack.board(backend, "fleet"))
+        soon(check_pipeline, stack.board(backend, "pipeline"))
+        (gap,) = stack.board(backend, "application").mark("Gaps in the data")
         assert gap.endswith("restart")
-    soon(check_graphite_alerts, shop.graphite)
+    soon(check_graphite_alerts, stack)
+
+
+def test_hosts_behind_a_central_collector(machine, stack):
+    network = Network(machine)
+    Daemon(machine, graphite=stack.graphite_config, **network.collector_config).start()
+    hosts = [Host(network, name).start_sender() for name in ("far-1", "far-2")]
+    for host in hosts:
+        eventually(host.is_ready, timeout=60, interval=0.3)
+        host.app().begin("throw=10 collect=2 sleep=500 " * 1000)
+
+    def check_both_are_shown(backend):
+        application = stack.board(backend, "application", app="Workload")
+        assert {"far-1", "far-2"} <= set(application.options("host"))
+        assert application.latest("Processes") == {"processes": 2}
+        assert len(application.latest("Paused share")) == 2
+        both = application.latest("Exception rate")["exceptions"]
+        application.values["host"] = "far-2"
+        assert application.latest("Exception rate") == {"exceptions": about(both / 2)}
+        assert application.latest("Heap")["heap"] > 0
+        ranked = stack.board(backend, "fleet").latest("Paused share by host")
+        assert {name.split()[0] for name in ranked} == {"far-1", "far-2"}
+
+    def check_one_is_silent(backend):
+        assert stack.board(backend, "pipeline").latest(CENTRAL_PANEL) == {"far-1": 1, "far-2": 0}
+
+    for backend in BACKENDS:
+        soon(check_both_are_shown, backend)
+    hosts[0].plug("down")
+    for backend in BACKENDS:
+        soon(check_one_is_silent, backend)
+    soon(lambda: stack.graphite_alert("ClrtapHostSilent") == {"far-1": True, "far-2": False})

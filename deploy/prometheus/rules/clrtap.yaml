@@ -34,6 +34,16 @@ groups:
             {{ $labels.instance }} has no working trace session for most of the time.
           runbook: docs/runbooks.md#clrtapblind
 
+      - alert: ClrtapHostSilent
+        expr: avg_over_time(clrtap_central_host_up[5m]) < 0.5
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A host has stopped sending events to its central collector.
+          description: >-
+            {{ $labels.host }} is silent at {{ $labels.instance }} for most of the time.
+          runbook: docs/runbooks.md#clrtaphostsilent
+
       - alert: ClrtapLagging
         expr: clrtap_lag_seconds > 30 and clrtap_ready == 1
         for: 5m
@@ -59,7 +69,7 @@ groups:
       - alert: ClrtapDroppingData
         expr: |
           increase(clrtap_dropped_total{
-            reason=~"malformed_event|process_limit|graphite_queue_full|relay_bad_data"
+            reason!~"http_.*|checkpoint_write_failed|config_refused"
           }[15m]) > 0
         labels: {severity: warning}
         annotations:

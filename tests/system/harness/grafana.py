@@ -7,8 +7,6 @@ import time
 
 from .machine import SOURCE
 
-DASHBOARDS = ("fleet", "application", "pipeline")
-
 
 class Board:
     """A committed dashboard. A variable that is not given has its default, or else All."""
