@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <array>
 #include <cstring>
 #include <sstream>
 

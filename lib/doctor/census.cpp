@@ -1,8 +1,10 @@
 #include "doctor/census.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 #include "process/naming.hpp"

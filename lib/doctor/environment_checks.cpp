@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "doctor/app.hpp"
 #include "support/text.hpp"
 
