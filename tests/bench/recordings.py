@@ -53,7 +53,7 @@ def measure_trace_event(rounds):
         app.do("throw=1000")
         for _ in range(rounds):
             trace = host.folder / "trace"
-            record(host, trace, "ExceptionCatchStart")
+            record(host, trace, "ExceptionCatchStart", contexts=("vpid", "vtid", "procname"))
             daemon.caught_up()
             before = cpu_seconds(daemon.process.pid)
             app.do("throw=1000000 sleep=700")

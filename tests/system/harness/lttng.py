@@ -53,11 +53,11 @@ def traces(relay_directory):
     return sorted(metadata.parent for metadata in Path(relay_directory).rglob("metadata"))
 
 
-def record(machine, output, *events, name="by-hand"):
+def record(machine, output, *events, name="by-hand", contexts=("vpid", "vtid")):
     """Starts an ordinary session, as a person would."""
     lttng(machine, "create", name, f"--output={output}")
     lttng(machine, "enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=16", "channel")
-    lttng(machine, "add-context", "-u", "-t", "vpid", "-t", "vtid")
+    lttng(machine, "add-context", "-u", *(f"--type={context}" for context in contexts))
     names = ",".join(f"DotNETRuntime:{event}" for event in events)
     lttng(machine, "enable-event", "-u", "-c", "channel", names)
     lttng(machine, "start")
