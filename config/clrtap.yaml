@@ -69,6 +69,21 @@ central:
   #send_only: false
   #collector_port: 10465
 
+# The runtime's diagnostics socket adds exception types, the thread pool and timers: docs/diagnostics.md.
+diagnostics:
+  # Accept apps that were started with `clrtap exec --diagnostics` or `clrtap env --diagnostics`.
+  #listen: true
+  # The most that each session may hold in an app. It is allocated as needed.
+  #buffer_size: 32MiB
+  # A session leaks 0.7 kB in the app for each thread, and is replaced after this many have ended.
+  #renew_after_threads: 2000
+  # Processes, in all and of one Unix user. Further ones keep what LTTng gives them.
+  #limit: 500
+  #limit_per_user: 200
+  # Also trace running processes that match, with no set-up. clrtap must be their user, or root.
+  #attach:
+  #  - match: {app: 'Shop\..*', user: shop}
+
 # Turning a family off also turns off the tracepoints that nothing else needs.
 metrics:
   #gc: true

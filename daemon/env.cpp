@@ -5,9 +5,9 @@
 
 namespace clrtap::commands {
 
-int env(const std::filesystem::path& config_file, bool /*diagnostics*/,
-        clr::EnvironmentFormat format) {
-  fmt::print("{}", clr::format_environment(app_environment(config::load(config_file)), format));
+int env(const std::filesystem::path& config_file, bool diagnostics, clr::EnvironmentFormat format) {
+  const auto variables = app_environment(config::load(config_file), diagnostics);
+  fmt::print("{}", clr::format_environment(variables, format));
   return 0;
 }
 

@@ -10,9 +10,9 @@
 
 namespace clrtap::commands {
 
-int exec(const std::filesystem::path& config_file, bool /*diagnostics*/,
+int exec(const std::filesystem::path& config_file, bool diagnostics,
          std::vector<std::string> command) {
-  for (const clr::Variable& variable : app_environment(config::load(config_file))) {
+  for (const clr::Variable& variable : app_environment(config::load(config_file), diagnostics)) {
     const char* name = variable.name.c_str();
     ::setenv(name, variable.value_over(std::getenv(name)).c_str(), 1);
   }

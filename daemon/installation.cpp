@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "eventpipe/socket_path.hpp"
+
 namespace clrtap {
 namespace {
 
@@ -26,6 +28,18 @@ std::optional<fs::path> bridge_directory() {
   return directory;
 }
 
+/// The state folders of the daemons that may watch an app. Unless one has been named, that is the
+/// user's own and the machine's, just as LTTng offers the app to both session daemons.
+std::vector<fs::path> daemon_folders(const config::Config& config) {
+  const fs::path machines = "/run/clrtap";
+  const bool is_named =
+      std::getenv("CLRTAP_STATE_DIR") != nullptr || config.state_dir != config::load({}).state_dir;
+  if (is_named || config.state_dir == machines) {
+    return {config.state_dir};
+  }
+  return {config.state_dir, machines};
+}
+
 }  // namespace
 
 std::optional<fs::path> private_lttng_home(const config::Config& config) {
@@ -39,9 +53,16 @@ std::optional<fs::path> private_lttng_home(const config::Config& config) {
   return config.state_dir;
 }
 
-std::vector<clr::Variable> app_environment(const config::Config& config) {
-  return clr::app_environment(
-      {.bridge_directory = bridge_directory(), .lttng_home = private_lttng_home(config)});
+std::vector<clr::Variable> app_environment(const config::Config& config, bool diagnostics) {
+  clr::EnvironmentOptions options{.bridge_directory = bridge_directory(),
+                                  .lttng_home = private_lttng_home(config)};
+  if (diagnostics) {
+    for (const fs::path& folder : daemon_folders(config)) {
+      options.diagnostics_sockets.push_back(eventpipe::socket_path(folder));
+      eventpipe::secure_socket_folder(folder);
+    }
+  }
+  return clr::app_environment(options);
 }
 
 }  // namespace clrtap

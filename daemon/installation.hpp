@@ -14,6 +14,7 @@ namespace clrtap {
 std::optional<std::filesystem::path> private_lttng_home(const config::Config& config);
 
 /// The environment for apps, with the bridge that was installed or built beside this program.
-std::vector<clr::Variable> app_environment(const config::Config& config);
+/// With `diagnostics`, it also points them at the daemon's socket, or throws if that is not safe.
+std::vector<clr::Variable> app_environment(const config::Config& config, bool diagnostics = false);
 
 }  // namespace clrtap

@@ -1,5 +1,6 @@
 #include "daemon/pipeline.hpp"
 
+#include "doctor/census.hpp"
 #include "support/archive.hpp"
 
 namespace clrtap {
@@ -11,6 +12,9 @@ constexpr Nanos max_lag_for_rates = 15 * second;
 /// Measuring the offset jitters by microseconds. More than this is a step of the wall clock.
 constexpr Nanos clock_step = 100 * millisecond;
 
+/// A census reads several files in /proc for each process on the machine.
+constexpr Nanos census_interval = 30 * second;
+
 }  // namespace
 
 Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save)
@@ -18,14 +22,18 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
       own_metrics_{config.processes, monotonic_now},
       processes_{config.processes, &procfs_, own_metrics_},
       app_sums_{process::ProcessTable::catalogue()},
-      keeper_{loop,
-              config.lttng,
-              config.state_dir,
-              processes_,
-              own_metrics_,
-              {.on_new_session = std::move(save), .on_observing = [this](Nanos since) {
-                 processes_.host(local).observed_since = since;
-               }}} {
+      keeper_{
+          loop,
+          config.lttng,
+          config.state_dir,
+          processes_,
+          own_metrics_,
+          {.on_new_session = std::move(save),
+           .on_observing = [this](Nanos since) { processes_.host(local).observed_since = since; }}},
+      diagnostics_{loop,
+                   {config.diagnostics, config.processes.families, procfs_, processes_,
+                    own_metrics_, [this] { return keeper_.is_ready(); }},
+                   config.state_dir} {
   processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
   processes_.on_expiry = [this](const metrics::Subject& process) {
     if (config_.sum_by_app) {
@@ -37,10 +45,12 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
 void Pipeline::start() {
   tend();
   keeper_.start(config_.processes.families);
+  diagnostics_.start();
 }
 
 void Pipeline::reconfigure() {
   keeper_.reconfigure(config_.lttng, config_.processes.families);
+  diagnostics_.reconfigure();
   if (!config_.sum_by_app) {
     app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
   }
@@ -58,6 +68,10 @@ void Pipeline::tend() {
     offset = measured;
   }
   processes_.tend();
+  if (monotonic_now() >= next_census_) {
+    untraced_ = doctor::count_untraced(processes_.keys(local), config_.processes.rules);
+    next_census_ = monotonic_now() + census_interval;
+  }
 }
 
 metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status, Nanos window) {
@@ -66,6 +80,7 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   const process::Host& host = processes_.host(local);
   status.ready = keeper_.is_ready();
   status.lag = elapsed(host.progress, now);
+  status.untraced_processes = untraced_;
   status.usage = procfs_.own_usage();
 
   metrics::Snapshot snapshot;

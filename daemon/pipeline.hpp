@@ -4,13 +4,14 @@
 
 #include "collectors/pipeline.hpp"
 #include "config/config.hpp"
+#include "eventpipe/source.hpp"
 #include "export/graphite_slots.hpp"
 #include "lttng/session_keeper.hpp"
 #include "metrics/app_sums.hpp"
 
 namespace clrtap {
 
-/// The source and all that has been counted: the part of the daemon that a checkpoint holds.
+/// The sources and all that has been counted: the part of the daemon that a checkpoint holds.
 class Pipeline {
  public:
   /// `config` must outlive it, and is read again after reconfigure(). `save` writes a checkpoint.
@@ -43,7 +44,10 @@ class Pipeline {
   metrics::AppSums app_sums_;
   exporters::GraphiteSlots graphite_slots_;
   lttng::SessionKeeper keeper_;
+  eventpipe::Source diagnostics_;
   Nanos started_ = monotonic_now();
+  Nanos next_census_ = started_ + (11 * second);  // The running apps need time to be heard from.
+  std::size_t untraced_ = 0;
 };
 
 }  // namespace clrtap

@@ -36,7 +36,7 @@ for ((attempt = 0; attempt < 200; attempt++)); do
   sleep 0.1
 done
 fetch /-/ready >/dev/null || fail "clrtap did not become ready; its log is above"
-build/bin/clrtap exec -- dotnet build/sample/Sample.dll &
+build/bin/clrtap exec --diagnostics -- dotnet build/sample/Sample.dll &
 app=$!
 
 printf '\nOpen %s/ or scrape %s/metrics. Ctrl-C stops.\n\n' "$url" "$url"

@@ -23,7 +23,8 @@ std::string in_quotes(std::string_view value) {
 std::string format_variable(const Variable& variable, EnvironmentFormat format) {
   if (format == EnvironmentFormat::shell) {
     // The shell extends the list itself, so a saved copy also keeps a later caller's own.
-    const std::string own = fmt::format(R"("${{{0}:+${0}:}}")", variable.name);
+    const std::string own =
+        fmt::format(R"("${{{0}:+${0}{1}}}")", variable.name, variable.separator);
     return fmt::format("export {}={}{}\n", variable.name, variable.extends_list ? own : "",
                        in_quotes(variable.value));
   }
@@ -41,9 +42,9 @@ std::string Variable::value_over(const char* inherited) const {
   if (!extends_list || inherited == nullptr || *inherited == 0) {
     return value;
   }
-  const bool listed =
-      fmt::format(":{}:", inherited).find(fmt::format(":{}:", value)) != std::string::npos;
-  return listed ? inherited : fmt::format("{}:{}", inherited, value);
+  const std::string list = inherited + std::string{separator};
+  const bool listed = (separator + list).find(separator + value + separator) != std::string::npos;
+  return listed ? inherited : list + value;
 }
 
 std::vector<Variable> app_environment(const EnvironmentOptions& options) {
@@ -65,6 +66,14 @@ std::vector<Variable> app_environment(const EnvironmentOptions& options) {
   }
   if (options.bridge_directory) {
     variables.push_back({"LD_LIBRARY_PATH", *options.bridge_directory, true});
+  }
+  std::string ports;
+  for (const std::filesystem::path& socket : options.diagnostics_sockets) {
+    // Without nosuspend, the app would not start until clrtap answered.
+    ports += fmt::format("{}{},nosuspend", ports.empty() ? "" : ";", socket.string());
+  }
+  if (!ports.empty()) {
+    variables.push_back({"DOTNET_DiagnosticPorts", ports, true, ';'});
   }
   return variables;
 }

@@ -12,6 +12,7 @@ struct Variable {
   std::string name;
   std::string value;
   bool extends_list = false;  // The value joins the end of a list that the caller may have set.
+  char separator = ':';
 
   /// The value to use where the caller has `inherited`, which may be null.
   [[nodiscard]] std::string value_over(const char* inherited) const;
@@ -20,6 +21,7 @@ struct Variable {
 struct EnvironmentOptions {
   std::optional<std::filesystem::path> bridge_directory;
   std::optional<std::filesystem::path> lttng_home;
+  std::vector<std::filesystem::path> diagnostics_sockets;
 };
 
 /// The environment in which .NET Core 3.1 and later are traceable at the least cost.

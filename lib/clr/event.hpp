@@ -34,6 +34,8 @@ struct Origin {
   Nanos time = 0;
   /// For an ordered event: none has been lost from this time until `time`.
   Nanos unbroken_since = 0;
+  /// From a running process's diagnostics socket, and so perhaps also on its way through LTTng.
+  bool via_diagnostics = false;
 
   /// Whether this event may be paired with one that happened at `earlier`.
   [[nodiscard]] bool follows(Nanos earlier) const {

@@ -170,6 +170,19 @@ struct AllocationTick {
 /// The message is never read: it is unbounded, and often personal data.
 struct ExceptionThrown {
   Text type;
+  U16 flags = 0;
+  [[nodiscard]] bool is_nested() const { return (flags & 2U) != 0; }
+  void fields(auto& visit) {
+    visit("ExceptionType", type);
+    visit.skip_text();  // ExceptionMessage
+    visit.skip(4, 1);   // ExceptionEIP, ExceptionHRESULT
+    visit("ExceptionFlags", flags);
+  }
+};
+
+/// The type of an exception that some other event counts.
+struct ExceptionNamed {
+  Text type;
   void fields(auto& visit) { visit("ExceptionType", type); }
 };
 
@@ -244,6 +257,27 @@ struct PoolAdjustment {
   }
 };
 
+/// One value of the EventCounters event, which the System.Runtime source sends only to EventPipe.
+struct PolledCounter {
+  static constexpr Text pool_threads = "threadpool-thread-count";
+  static constexpr Text queue_length = "threadpool-queue-length";
+  static constexpr Text completed_items = "threadpool-completed-items-count";
+  static constexpr Text timers = "active-timer-count";
+
+  Text name;
+  double value = 0;
+  void fields(auto& visit) {
+    visit("Name", name);
+    visit.skip_text();  // DisplayName
+    if (name == completed_items) {
+      visit.skip_text();  // DisplayRateTimeScale
+      visit("Increment", value);
+    } else if (name == pool_threads || name == queue_length || name == timers) {
+      visit("Mean", value);
+    }
+  }
+};
+
 struct RuntimeStart {
   std::array<U16, 3> version{};  // 4.0.30319 before .NET 5.
   U32 startup_flags = 0;
@@ -267,7 +301,8 @@ using Payload =
     std::variant<GcStart, GcEnd, SuspendBegin, SuspendEnd, RestartEnd, GlobalHeapHistory,
                  PerHeapHistory, JitStart, MethodLoad, HeapStats, GcDynamic, FinalizersEnd,
                  AllocationTick, ExceptionThrown, ExceptionCatch, ContentionStart, ContentionStop,
-                 AssemblyLoad, ThreadCreated, PoolWorkers, PoolAdjustment, RuntimeStart>;
+                 AssemblyLoad, ThreadCreated, PoolWorkers, PoolAdjustment, RuntimeStart,
+                 ExceptionNamed, PolledCounter>;
 
 template <class T>
 constexpr bool is_ordered = std::is_base_of_v<Ordered, T>;

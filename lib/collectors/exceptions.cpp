@@ -14,7 +14,7 @@ constexpr std::array by_error_type{Label{"error_type"}};
 constexpr Metric exceptions_by_type{
     .name = "dotnet_exceptions_by_type_total",
     .graphite = "exceptions_by_type",
-    .help = "Exceptions by full type name, where the source has throw events (ExceptionThrown).",
+    .help = "Exceptions by full type name. Needs diagnostics, or a recording (ExceptionThrown).",
     .labels = by_error_type};
 
 constexpr std::array by_method{Label{"method"}};

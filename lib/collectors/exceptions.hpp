@@ -6,8 +6,8 @@
 
 namespace clrtap::collectors {
 
-/// Counts catches, which are safe to trace. Where a recording has the throws too, it counts those,
-/// and only such catches as have no throw: the runtime drops some throw events.
+/// Counts catches, which are safe to trace. Where the same source has the throws too, it counts
+/// those, and only such catches as have no throw: the runtime drops some throw events.
 class ExceptionCollector final : public Collector {
  public:
   static constexpr Family family = Family::exceptions;
@@ -19,6 +19,9 @@ class ExceptionCollector final : public Collector {
     }
   }
   void on(const Origin& origin, const clr::ExceptionThrown& thrown);
+  void on(const Origin& origin, const clr::ExceptionNamed& named) {
+    by_type_.add(origin.time, named.type, 1);
+  }
   void start_at_zero() override { total_.start(); }
 
  private:

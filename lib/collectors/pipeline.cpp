@@ -37,6 +37,12 @@ constexpr Metric processes{.name = "clrtap_processes",
                            .help = "Processes with series. Exited ones stay for a few minutes.",
                            .labels = by_state};
 
+constexpr Metric untraced_processes{
+    .name = "clrtap_untraced_processes",
+    .graphite = "untraced_processes",
+    .kind = Kind::gauge,
+    .help = "Running .NET processes that have sent nothing. `clrtap doctor` says why."};
+
 constexpr std::array by_gap{Label{"reason", gap_names}};
 constexpr Metric data_gaps{.name = "clrtap_data_gaps_total",
                            .graphite = "data_gaps",
@@ -45,7 +51,7 @@ constexpr Metric data_gaps{.name = "clrtap_data_gaps_total",
 
 constexpr Metric events_lost{.name = "clrtap_lost_events_total",
                              .graphite = "lost_events",
-                             .help = "Events that LTTng discarded because a buffer was full."};
+                             .help = "Events that LTTng or an app discarded for lack of room."};
 
 constexpr Metric packets_lost{
     .name = "clrtap_lost_packets_total",
@@ -103,6 +109,7 @@ PipelineMetrics::PipelineMetrics(const metrics::Settings& settings, std::functio
       events_{*this, events_read},
       bytes_{*this, bytes_read},
       processes_{*this, processes},
+      untraced_{*this, untraced_processes},
       gaps_{*this, data_gaps},
       events_lost_{*this, events_lost},
       packets_lost_{*this, packets_lost},
@@ -154,6 +161,7 @@ std::vector<metrics::Sample> PipelineMetrics::samples(const Status& status,
   lag_.set(now, status.lag);
   processes_.set(now, status.running_processes, {0});
   processes_.set(now, status.exited_processes, {1});
+  untraced_.set(now, status.untraced_processes);
   graphite_points_.set(now, status.graphite_queue_points);
   graphite_bytes_.set(now, status.graphite_queue_bytes);
   cpu_time_.raise_to(now, status.usage.user_time + status.usage.system_time);

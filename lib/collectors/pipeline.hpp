@@ -14,6 +14,7 @@ class PipelineMetrics final : public metrics::MetricSet, public Health {
     Nanos lag = 0;
     std::uint64_t running_processes = 0;
     std::uint64_t exited_processes = 0;
+    std::uint64_t untraced_processes = 0;
     std::uint64_t graphite_queue_points = 0;
     std::uint64_t graphite_queue_bytes = 0;
     Usage usage;
@@ -41,6 +42,7 @@ class PipelineMetrics final : public metrics::MetricSet, public Health {
   Counters events_;
   Counters bytes_;
   Gauges processes_;
+  Gauges untraced_;
   Counters gaps_;
   Counters events_lost_;
   Counters packets_lost_;

@@ -31,9 +31,12 @@ class ProcessMetrics {
   }
 
   UsageCollector& usage() { return std::get<UsageCollector>(collectors_); }
+  ThreadPoolCollector& thread_pool() { return std::get<ThreadPoolCollector>(collectors_); }
 
   /// Whether the process runs with EnableEventLog. Without it, some events still arrive.
   [[nodiscard]] bool instrumented() const { return instrumented_; }
+  /// For a source that has turned the events on itself.
+  void set_instrumented() { instrumented_ = true; }
 
   /// `recorded` are the families whose events the process's session records.
   void read(const metrics::Reading& reading, clr::Families recorded,

@@ -1,5 +1,7 @@
 #include "collectors/thread_pool.hpp"
 
+#include "support/archive.hpp"
+
 namespace clrtap::collectors {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr Metric pool_threads{.name = "dotnet_thread_pool_thread_count",
                               .help = "Worker threads in the pool (ThreadPoolWorkerThreadStart)."};
 
 constexpr std::uint32_t starvation = 6;
+constexpr std::uint32_t cooperative_blocking = 8;
 constexpr auto adjustment_reasons = label_values(
     "warmup", "initializing", "random_move", "climbing_move", "change_point", "stabilizing",
     "starvation", "thread_timed_out", "cooperative_blocking", "unknown");
@@ -21,10 +24,34 @@ constexpr Metric pool_adjustments{
         "cooperative_blocking.",
     .labels = by_adjustment_reason};
 
+constexpr Metric pool_queue_length{
+    .name = "dotnet_thread_pool_queue_length",
+    .graphite = "thread_pool.queue_length",
+    .kind = Kind::gauge,
+    .help = "Work items that wait for a thread, polled each second. Needs diagnostics."};
+
+constexpr Metric pool_work_items{
+    .name = "dotnet_thread_pool_work_item_count_total",
+    .graphite = "thread_pool.work_items",
+    .help = "Work items that the pool has completed. Needs diagnostics."};
+
+constexpr Metric active_timers{
+    .name = "dotnet_timer_count",
+    .graphite = "timers",
+    .kind = Kind::gauge,
+    .help = "Timers that are set to fire, polled each second. Needs diagnostics."};
+
+constexpr Nanos poll_patience = 15 * second;
+
 }  // namespace
 
 ThreadPoolCollector::ThreadPoolCollector(const Settings& settings)
-    : Collector{settings}, threads_{*this, pool_threads}, adjustments_{*this, pool_adjustments} {}
+    : Collector{settings},
+      threads_{*this, pool_threads},
+      adjustments_{*this, pool_adjustments},
+      queue_length_{*this, pool_queue_length},
+      work_items_{*this, pool_work_items},
+      timers_{*this, active_timers} {}
 
 void ThreadPoolCollector::on(const Origin& origin, const clr::PoolWorkers& workers) {
   threads_.set(origin.time, workers.active);
@@ -34,5 +61,36 @@ void ThreadPoolCollector::on(const Origin& origin, const clr::PoolWorkers& worke
 void ThreadPoolCollector::on(const Origin& origin, const clr::PoolAdjustment& adjustment) {
   adjustments_.add(origin.time, 1, {adjustment.reason});
 }
+
+void ThreadPoolCollector::on(const Origin& origin, const clr::PolledCounter& counter) {
+  const bool is_count = counter.value >= 0 && counter.value < 1e15;  // NaN is not.
+  if (!is_count) {
+    return;
+  }
+  const auto value = static_cast<std::uint64_t>(counter.value);
+  if (counter.name == clr::PolledCounter::pool_threads) {
+    threads_.set(origin.time, value);
+    adjustments_.start({starvation});
+    adjustments_.start({cooperative_blocking});
+  } else if (counter.name == clr::PolledCounter::queue_length) {
+    queue_length_.set(origin.time, value);
+  } else if (counter.name == clr::PolledCounter::completed_items) {
+    work_items_.add(origin.time, value);
+  } else if (counter.name == clr::PolledCounter::timers) {
+    timers_.set(origin.time, value);
+  }
+  last_poll_ = origin.time;
+}
+
+void ThreadPoolCollector::expire(Nanos now) {
+  if (elapsed(last_poll_, now) > poll_patience) {
+    threads_.clear();
+    queue_length_.clear();
+    timers_.clear();
+    last_poll_ = never;
+  }
+}
+
+void ThreadPoolCollector::persist_state(Archive& archive) { archive(last_poll_); }
 
 }  // namespace clrtap::collectors

@@ -49,6 +49,14 @@ std::string app_of_process(const Description& description) {
   return app_name(is_assembly ? file.substr(0, file.size() - 4) : program);
 }
 
+Traits traits_of(const Description& description) {
+  Traits traits{.app = app_of_process(description), .unit = unit_in(description.control_groups)};
+  for (const std::string& argument : description.arguments) {
+    traits.command_line += (traits.command_line.empty() ? "" : " ") + argument;
+  }
+  return traits;
+}
+
 std::string app_of_assembly(std::string_view full_name) {
   const std::string_view name = full_name.substr(0, full_name.rfind(", Version="));
   const bool is_framework = name.starts_with("System.") || name == "netstandard" ||

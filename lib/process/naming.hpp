@@ -7,11 +7,15 @@
 
 #include "clr/events.hpp"
 #include "process/procfs.hpp"
+#include "process/rules.hpp"
 
 namespace clrtap::process {
 
 /// "Shop.Api" for `dotnet /srv/Shop.Api.dll` and for `/srv/Shop.Api`.
 std::string app_of_process(const Description& description);
+
+/// All but the user.
+Traits traits_of(const Description& description);
 
 /// "Shop.Api" for "Shop.Api, Version=1.0.0.0, ...". Empty for the framework's own assemblies.
 std::string app_of_assembly(std::string_view full_name);

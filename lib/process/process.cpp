@@ -9,8 +9,9 @@ using metrics::Kind;
 using metrics::Label;
 using metrics::Metric;
 
-constexpr std::array info_labels{Label{"runtime_version"}, Label{"gc_mode"}, Label{"user"},
-                                 Label{"unit"}, Label{"container_id"}};
+constexpr std::array info_labels{
+    Label{"runtime_version"}, Label{"gc_mode"},       Label{"user"}, Label{"unit"},
+    Label{"container_id"},    Label{"entry_assembly"}};
 constexpr Metric process_info{.name = "dotnet_process_info",
                               .kind = Kind::info,
                               .help = "Facts about the process. Unknown ones are left out.",
@@ -34,20 +35,36 @@ constexpr Nanos naming_patience = 5 * second;
 /// A runtime's start event is among its first, so anything this much older is another process's.
 constexpr Nanos start_event_slack = 500 * millisecond;
 
+/// Not exceptions or the thread pool: any EventPipe session for those also sends them to LTTng.
+template <class Event>
+constexpr bool shows_lttng_setup =
+    std::is_same_v<Event, clr::RuntimeStart> || std::is_same_v<Event, clr::GcStart> ||
+    std::is_same_v<Event, clr::JitStart> || std::is_same_v<Event, clr::AssemblyLoad>;
+
 }  // namespace
 
-void Process::on_event(const clr::Event& event) {
-  const clr::Origin& origin = event.origin;
+void Process::on_sighting(const clr::Origin& origin) {
   last_seen = std::max(last_seen, origin.time);
   if (origin.time < first_seen) {
     first_seen = origin.time;
     user_ = user_ == clr::Origin::unknown_user ? origin.user : user_;
   }
+}
+
+void Process::on_event(const clr::Event& event) {
+  const clr::Origin& origin = event.origin;
+  on_sighting(origin);
+  if (origin.time >= eventpipe_since_ && !origin.via_diagnostics) {
+    return;
+  }
   if (ignored_ && !std::holds_alternative<clr::RuntimeStart>(event.payload)) {
     return;
   }
   std::visit(
-      [&](const auto& payload) {
+      [&]<class Event>(const Event& payload) {
+        if constexpr (shows_lttng_setup<Event>) {
+          seen_by_lttng_ = seen_by_lttng_ || !origin.via_diagnostics;
+        }
         if constexpr (requires { this->learn(origin, payload); }) {
           learn(origin, payload);
         }
@@ -72,8 +89,28 @@ void Process::learn(const clr::Origin& origin, const clr::AssemblyLoad& load) {
   }
 }
 
+void Process::learn_runtime(const std::string& version, const std::string& entry_assembly) {
+  has_answered_ = true;
+  if (runtime_version_.empty()) {
+    runtime_version_ = version;
+  }
+  if (!entry_assembly.empty()) {
+    stated_assembly_ = entry_assembly;
+  }
+}
+
+bool Process::begin_diagnostics(Nanos replaces_lttng_at) {
+  eventpipe_since_ = std::min(eventpipe_since_, replaces_lttng_at);
+  if (is_on_eventpipe()) {
+    metrics_.set_instrumented();
+  }
+  return std::exchange(had_diagnostics_, true);
+}
+
 bool Process::predates(Nanos time) const {
-  return runtime_started_ != never || elapsed(first_seen, time) > start_event_slack;
+  // A runtime answers on its socket before it has started, on a busy machine long before.
+  const Nanos slack = has_answered_ ? naming_patience : start_event_slack;
+  return runtime_started_ != never || elapsed(first_seen, time) > slack;
 }
 
 void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now) {
@@ -91,11 +128,7 @@ void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now
   visible_pid_ = visible_pid;
   start_ticks_ = usage->start_ticks;
   metrics_.usage().update(now, *usage);
-  traits_.app = app_of_process(description);
-  traits_.unit = unit_in(description.control_groups);
-  for (const std::string& argument : description.arguments) {
-    traits_.command_line += (traits_.command_line.empty() ? "" : " ") + argument;
-  }
+  traits_ = traits_of(description);
   container_ = container_in(description.control_groups);
   user_ = description.user;
   if (runtime_version_.empty()) {
@@ -107,6 +140,7 @@ void Process::poll(const Procfs& procfs, Nanos now) {
   const auto usage = procfs.usage(visible_pid_);
   if (usage && usage->start_ticks == start_ticks_) {
     metrics_.usage().update(now, *usage);
+    metrics_.thread_pool().expire(now);
   } else {
     mark_exited(usage ? usage->started : now);
   }
@@ -116,9 +150,13 @@ void Process::mark_exited(Nanos time) {
   presence = Presence::exited;
   exited_by = std::min(exited_by, std::max(time, last_seen));
   metrics_.usage().on_exit();
+  metrics_.thread_pool().expire(never);
 }
 
 void Process::try_to_name(const Host& host, const std::vector<Rule>& rules) {
+  if (traits_.app.empty()) {
+    traits_.app = app_of_assembly(stated_assembly_);
+  }
   if (traits_.app.empty()) {
     // Without the start event, the first assembly seen may be any library.
     const bool saw_start = runtime_started_ != never;
@@ -162,7 +200,8 @@ metrics::Subject Process::subject(const Host& host, metrics::Window window,
 
   auto& samples = subject.samples;
   samples.push_back({.metric = &process_info,
-                     .labels = {runtime_version_, gc_mode_, traits_.user, traits_.unit, container_},
+                     .labels = {runtime_version_, gc_mode_, traits_.user, traits_.unit, container_,
+                                stated_assembly_},
                      .value = 1});
   if (presence == Presence::running || presence == Presence::exited) {
     samples.push_back({.metric = &process_running, .value = subject.exited ? 0.0 : 1.0});
@@ -177,6 +216,7 @@ void Process::persist(Archive& archive) {
   archive(id, key, born, first_seen, last_seen, exited_by, presence, ignored_, user_, visible_pid_,
           start_ticks_, runtime_started_, entry_assembly_, entry_assembly_time_, traits_.app,
           traits_.unit, traits_.user, app_, rule_labels_, runtime_version_, gc_mode_, container_,
+          stated_assembly_, seen_by_lttng_, has_answered_, had_diagnostics_, eventpipe_since_,
           metrics_);
 }
 

@@ -40,9 +40,22 @@ class Process {
   Nanos exited_by = never;
   Presence presence = Presence::unchecked;
 
+  /// It was running at that time.
+  void on_sighting(const clr::Origin& origin);
   void on_event(const clr::Event& event);
   /// Whether a runtime that starts at `time` must be another process.
   [[nodiscard]] bool predates(Nanos time) const;
+
+  /// What the runtime has said of itself on its diagnostics socket. Either may be empty.
+  void learn_runtime(const std::string& version, const std::string& entry_assembly);
+  /// A diagnostics session has begun. From `replaces_lttng_at`, which may be `never`, it is the
+  /// process's only source for good, and LTTng's events are dropped: each kind of event has one
+  /// source at a time, so none counts twice. Returns whether there was a session before.
+  bool begin_diagnostics(Nanos replaces_lttng_at);
+  [[nodiscard]] bool is_on_eventpipe() const { return eventpipe_since_ != never; }
+  [[nodiscard]] Nanos eventpipe_since() const { return eventpipe_since_; }
+  /// Whether LTTng has had an event that needs the app's environment to be set up for it.
+  [[nodiscard]] bool is_seen_by_lttng() const { return seen_by_lttng_; }
 
   /// Looks at `visible_pid`, and takes it for this process if it is old enough.
   void find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now);
@@ -52,10 +65,9 @@ class Process {
   /// Fixes the name for good, if enough is known or no more can be expected.
   void try_to_name(const Host& host, const std::vector<Rule>& rules);
   [[nodiscard]] bool is_exported() const { return !app_.empty() && !ignored_; }
+  [[nodiscard]] bool is_ignored() const { return ignored_; }
   [[nodiscard]] bool is_named() const { return !app_.empty(); }
   [[nodiscard]] const std::string& app() const { return app_; }
-  /// Zero unless it has been found in /proc.
-  [[nodiscard]] std::uint32_t visible_pid() const { return visible_pid_; }
 
   /// `own_namespace` is the pid namespace that needs no label.
   metrics::Subject subject(const Host& host, metrics::Window window, std::uint64_t own_namespace);
@@ -70,6 +82,10 @@ class Process {
 
   collectors::ProcessMetrics metrics_;
   bool ignored_ = false;
+  bool seen_by_lttng_ = false;
+  bool has_answered_ = false;  // On its diagnostics socket.
+  bool had_diagnostics_ = false;
+  Nanos eventpipe_since_ = never;
   std::uint32_t user_ = clr::Origin::unknown_user;
   std::uint32_t visible_pid_ = 0;
   std::uint64_t start_ticks_ = 0;  // Tells this process from a later one with its pid.
@@ -80,6 +96,7 @@ class Process {
   std::string app_;
   metrics::Labels rule_labels_;
   std::string runtime_version_;
+  std::string stated_assembly_;  // The entry assembly, by the runtime's own word.
   std::string gc_mode_;
   std::string container_;
 };

@@ -39,19 +39,35 @@ clr::HostId ProcessTable::add_host(Host host) {
   return static_cast<clr::HostId>(hosts_.size() - 1);
 }
 
-const Process* ProcessTable::find(const clr::ProcessKey& key) const {
+Process* ProcessTable::find(const clr::ProcessKey& key) const {
   const auto found = latest_->find(key);
   return found == latest_->end() ? nullptr : found->second;
 }
 
-std::vector<std::uint32_t> ProcessTable::visible_pids() const {
-  std::vector<std::uint32_t> pids;
+std::set<clr::ProcessKey> ProcessTable::keys(clr::HostId host) const {
+  std::set<clr::ProcessKey> found;
   for (const auto& process : processes_) {
-    if (process->presence == Presence::running) {
-      pids.push_back(process->visible_pid());
+    if (process->key.host == host && process->presence != Presence::exited) {
+      found.insert(process->key);
     }
   }
-  return pids;
+  return found;
+}
+
+Process* ProcessTable::meet(const clr::Origin& origin, const std::string& version,
+                            const std::string& entry_assembly) {
+  if (Process* earlier = find(origin.process);
+      earlier != nullptr && earlier->presence == Presence::running && procfs_ != nullptr) {
+    earlier->poll(*procfs_, elapsed(1, origin.time));  // Its pid may have just been reused.
+  }
+  Process* process = route({origin});
+  if (process != nullptr) {
+    process->on_sighting(origin);
+    process->learn_runtime(version, entry_assembly);
+    name_newcomers();
+  }
+  recent_ = nullptr;
+  return process;
 }
 
 void ProcessTable::on_event(const clr::Event& event) {
@@ -181,9 +197,13 @@ void ProcessTable::on_progress(clr::HostId host, Nanos time) {
     known.progress = time;
     known.progressed_at = clock();
   }
+  name_newcomers();
+}
+
+void ProcessTable::name_newcomers() {
   look_up_newcomers();
   std::erase_if(unnamed_, [&](Process* process) {
-    process->try_to_name(hosts_[process->key.host], settings_.rules);
+    process->try_to_name(host_of(*process), settings_.rules);
     return process->is_named();
   });
 }
@@ -198,7 +218,7 @@ void ProcessTable::tend() {
   forget_if([&](const Process& process) {
     const Nanos keep =
         process.presence == Presence::exited ? settings_.keep_exited : settings_.keep_silent;
-    const Host& host = hosts_[process.key.host];
+    const Host host = host_of(process);
     const bool host_has_gone = host.labelled && host.progressed_at != 0 &&
                                elapsed(host.progressed_at, clock()) > settings_.keep_silent;
     return host_has_gone || elapsed(quiet_since(process), host.progress) > keep;
@@ -206,8 +226,19 @@ void ProcessTable::tend() {
   full_ = false;
 }
 
+/// A process that LTTng does not serve goes on when LTTng is down.
+Host ProcessTable::host_of(const Process& process) const {
+  Host host = hosts_[process.key.host];
+  if (process.is_on_eventpipe()) {
+    constexpr Nanos diagnostics_delay = second;
+    host.progress = std::max(host.progress, elapsed(diagnostics_delay, clock()));
+    host.observed_since = std::max(process.eventpipe_since(), started_);
+  }
+  return host;
+}
+
 metrics::Subject ProcessTable::subject_of(Process& process, metrics::Window window) {
-  const Host& host = hosts_[process.key.host];
+  const Host host = host_of(process);
   return process.subject(host, window, host.local ? procfs_->own_namespace() : initial_namespace);
 }
 
@@ -216,7 +247,7 @@ std::vector<metrics::Subject> ProcessTable::subjects(
   std::vector<metrics::Subject> subjects;
   for (const auto& process : processes_) {
     if (process->is_exported()) {
-      subjects.push_back(subject_of(*process, window_of(hosts_[process->key.host])));
+      subjects.push_back(subject_of(*process, window_of(host_of(*process))));
     }
   }
   std::set<std::pair<metrics::Labels, metrics::Labels>> taken;

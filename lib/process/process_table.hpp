@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "collectors/collector.hpp"
@@ -32,9 +33,13 @@ class ProcessTable final : public clr::EventSink {
   Host& host(clr::HostId id) { return hosts_.at(id); }
   [[nodiscard]] std::size_t host_count() const { return hosts_.size(); }
   /// The latest process with this key, or null.
-  [[nodiscard]] const Process* find(const clr::ProcessKey& key) const;
-  /// The running processes, by their pids in this machine's /proc.
-  [[nodiscard]] std::vector<std::uint32_t> visible_pids() const;
+  [[nodiscard]] Process* find(const clr::ProcessKey& key) const;
+  /// For a process that has answered on its diagnostics socket: adds it if it is new, and names it
+  /// without waiting for events. Null if there is no room.
+  Process* meet(const clr::Origin& origin, const std::string& version,
+                const std::string& entry_assembly);
+  /// Of the host's processes that have not exited, ignored ones too.
+  [[nodiscard]] std::set<clr::ProcessKey> keys(clr::HostId host) const;
 
   void on_event(const clr::Event& event) override;
   void on_progress(clr::HostId host, Nanos time) override;
@@ -66,6 +71,8 @@ class ProcessTable final : public clr::EventSink {
   void look_up_newcomers();
   void make_room();
   void forget_if(const std::function<bool(const Process&)>& condition);
+  void name_newcomers();
+  [[nodiscard]] Host host_of(const Process& process) const;
   metrics::Subject subject_of(Process& process, metrics::Window window);
 
   const Settings& settings_;
@@ -77,6 +84,7 @@ class ProcessTable final : public clr::EventSink {
   Process* recent_ = nullptr;      // Events come in runs from one process.
   std::vector<Process*> unnamed_;
   std::uint64_t next_id_ = 1;
+  Nanos started_ = monotonic_now();
   bool full_ = false;  // Until the next tend(): no room could be made.
 };
 

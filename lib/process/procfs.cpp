@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <csignal>
 #include <ctime>
@@ -43,6 +44,18 @@ std::vector<std::string_view> status_values(std::string_view status, std::string
 std::optional<std::uint64_t> namespace_of(const std::filesystem::path& process) {
   const auto link = read_link(process / "ns/pid");
   return link ? std::optional{leading_number(link->substr(link->find('[') + 1))} : std::nullopt;
+}
+
+std::vector<std::uint32_t> numbered_entries(const std::filesystem::path& folder) {
+  std::vector<std::uint32_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry{folder, error}, end; !error && entry != end;
+       entry.increment(error)) {
+    if (const std::uint64_t number = leading_number(entry->path().filename().string())) {
+      numbers.push_back(static_cast<std::uint32_t>(number));
+    }
+  }
+  return numbers;
 }
 
 /// /proc counts start times on a clock that, unlike the events', runs while the machine sleeps.
@@ -121,22 +134,59 @@ Description Procfs::describe(std::uint32_t pid) const {
   return description;
 }
 
+std::vector<std::uint32_t> Procfs::pids() const { return numbered_entries(root_); }
+
+std::optional<clr::ProcessKey> Procfs::key_of(std::uint32_t pid) const {
+  const std::string status = read(pid, "status");
+  const auto pids = status_values(status, "NSpid:\t");
+  if (pids.size() <= 1) {
+    return clr::ProcessKey{own_namespace_, pid};
+  }
+  const auto inode = namespace_of(root_ / std::to_string(pid));
+  if (!inode) {
+    return std::nullopt;
+  }
+  return clr::ProcessKey{*inode, static_cast<std::uint32_t>(leading_number(pids.back()))};
+}
+
+bool Procfs::may_have_lttng(std::uint32_t pid) const {
+  // Its listeners, named like "dotnet-ust", start as the runtime loads, and so are listed early.
+  constexpr std::size_t first_threads = 64;
+  const std::filesystem::path tasks = root_ / std::to_string(pid) / "task";
+  std::vector<std::uint32_t> threads = numbered_entries(tasks);
+  threads.resize(std::min(threads.size(), first_threads));
+  return threads.empty() || std::ranges::any_of(threads, [&](std::uint32_t thread) {
+           return read_file(tasks / std::to_string(thread) / "comm", 32)
+               .value_or("")
+               .ends_with("-ust\n");
+         });
+}
+
+std::optional<std::filesystem::path> Procfs::temporary_folder(std::uint32_t pid) const {
+  const std::string environment = read(pid, "environ");
+  const std::filesystem::path root = root_ / std::to_string(pid) / "root";
+  if (!read_link(root)) {
+    return std::nullopt;
+  }
+  for (const std::string_view variable : split(environment, '\0')) {
+    if (constexpr std::string_view start = "TMPDIR=/"; variable.starts_with(start)) {
+      return root / std::filesystem::path{variable.substr(start.size())}.relative_path();
+    }
+  }
+  return root / "tmp";
+}
+
 Procfs::Containers Procfs::containers() const {
   Containers found{.complete = own_namespace_ == initial_namespace && !read(1, "stat").empty()};
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry{root_, error}, end; !error && entry != end;
-       entry.increment(error)) {
-    const auto pid = static_cast<std::uint32_t>(leading_number(entry->path().filename().string()));
-    const auto inode = pid == 0 ? own_namespace_ : namespace_of(entry->path());
-    if (inode == own_namespace_) {
+  for (const std::uint32_t pid : pids()) {
+    if (namespace_of(root_ / std::to_string(pid)) == own_namespace_) {
       continue;
     }
-    const std::string status = read(pid, "status");
-    const auto pids = status_values(status, "NSpid:\t");
-    if (pids.size() > 1 && inode) {
-      found.pids[{*inode, static_cast<std::uint32_t>(leading_number(pids.back()))}] = pid;
-    } else if (pids.size() > 1) {
+    const auto key = key_of(pid);
+    if (!key) {
       found.complete = false;
+    } else if (key->pid_namespace != own_namespace_) {
+      found.pids[{key->pid_namespace, key->pid}] = pid;
     }
   }
   return found;

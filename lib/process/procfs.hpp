@@ -38,6 +38,13 @@ class Procfs {
   /// Whether the pid is in use although its folder cannot be read, as under `hidepid`.
   [[nodiscard]] bool is_hidden(std::uint32_t pid) const;
   [[nodiscard]] Description describe(std::uint32_t pid) const;
+  [[nodiscard]] std::vector<std::uint32_t> pids() const;
+  /// How its events name it. Nothing for another user's container, without CAP_SYS_PTRACE.
+  [[nodiscard]] std::optional<clr::ProcessKey> key_of(std::uint32_t pid) const;
+  /// False only if it is known to have no thread of LTTng-UST's.
+  [[nodiscard]] bool may_have_lttng(std::uint32_t pid) const;
+  /// The way into its own $TMPDIR. Nothing if this user may not look.
+  [[nodiscard]] std::optional<std::filesystem::path> temporary_folder(std::uint32_t pid) const;
 
   struct Containers {
     std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> pids;  // By namespace and pid.

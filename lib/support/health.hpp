@@ -17,10 +17,13 @@ enum class Gap : std::uint8_t {
   bad_data,
   restart,
   checkpoint_unusable,
+  diagnostics_overflow,
+  diagnostics_lost,
 };
 constexpr auto gap_names = std::to_array<std::string_view>(
     {"buffer_overflow", "ring_overrun", "stalled_buffer", "relay_lost", "session_daemon_lost",
-     "session_lost", "bad_data", "restart", "checkpoint_unusable"});
+     "session_lost", "bad_data", "restart", "checkpoint_unusable", "diagnostics_overflow",
+     "diagnostics_lost"});
 
 /// Why something that reached clrtap was turned away or thrown out.
 enum class Drop : std::uint8_t {
@@ -33,12 +36,14 @@ enum class Drop : std::uint8_t {
   http_overload,
   checkpoint_write_failed,
   config_refused,
+  diagnostics_bad_data,
+  diagnostics_refused,
   host_limit,
 };
 constexpr auto drop_names = std::to_array<std::string_view>(
     {"malformed_event", "process_limit", "graphite_queue_full", "relay_bad_data",
      "http_bad_request", "http_timeout", "http_overload", "checkpoint_write_failed",
-     "config_refused", "host_limit"});
+     "config_refused", "diagnostics_bad_data", "diagnostics_refused", "host_limit"});
 
 /// Where every stage reports what it handled and what it lost.
 class Health {

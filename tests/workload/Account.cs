@@ -39,6 +39,7 @@ internal static class Account
         Add("allocated", GC.GetTotalAllocatedBytes(precise: true));
         Add("exceptions", Interlocked.Read(ref exceptions));
         Add("contentions", Monitor.LockContentionCount);
+        Add("work_items", ThreadPool.CompletedWorkItemCount);
         Add("server", GCSettings.IsServerGC ? 1 : 0);
 #if RUNTIME_6_OR_LATER
         Add("jit_methods", JitInfo.GetCompiledMethodCount());

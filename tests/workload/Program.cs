@@ -45,6 +45,14 @@ internal static class Program
             case "threads": Threads.Churn(amount); break;
             case "block-pool": Threads.BlockPool(amount); break;
             case "emit": Emitted.RunOddCode(amount); break;
+            case "count-types": Diagnostics.CountTypes(); break;
+            case "print-types": Diagnostics.PrintTypes(); break;
+            case "throw-types": Diagnostics.ThrowTypes(amount); break;
+            case "throw-amid-churn": Diagnostics.ThrowAmidChurn(amount); break;
+            case "sync-over-async": Diagnostics.SyncOverAsync(amount); break;
+            case "release": Diagnostics.Release(); break;
+            case "timers": Diagnostics.StartTimers(amount); break;
+            case "contend-lock": Diagnostics.ContendLock(amount); break;
             default: throw new ArgumentException($"unknown step {step}");
         }
     }

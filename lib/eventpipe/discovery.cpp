@@ -1,0 +1,34 @@
+#include "eventpipe/discovery.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "process/naming.hpp"
+
+namespace clrtap::eventpipe {
+
+std::optional<Attachable> find_attachable(const process::Procfs& procfs, std::uint32_t pid,
+                                          const std::vector<process::Match>& rules) {
+  const auto folder = procfs.temporary_folder(pid);
+  const auto usage = folder ? procfs.usage(pid) : std::nullopt;
+  const auto key = usage ? procfs.key_of(pid) : std::nullopt;
+  if (!key) {
+    return std::nullopt;
+  }
+  const std::filesystem::path socket =
+      *folder / fmt::format("dotnet-diagnostic-{}-{}-socket", key->pid, usage->start_ticks);
+  if (::access(socket.c_str(), W_OK) != 0) {
+    return std::nullopt;
+  }
+  const process::Description description = procfs.describe(pid);
+  process::Traits traits = process::traits_of(description);
+  traits.user = process::user_name(description.user);
+  if (std::ranges::none_of(rules, [&](const auto& rule) { return rule.holds_for(traits); })) {
+    return std::nullopt;
+  }
+  return Attachable{socket, description.user};
+}
+
+}  // namespace clrtap::eventpipe

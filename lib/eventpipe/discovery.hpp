@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "process/procfs.hpp"
+#include "process/rules.hpp"
+
+namespace clrtap::eventpipe {
+
+/// A running .NET process whose own diagnostics socket this user may open.
+struct Attachable {
+  std::filesystem::path socket;
+  std::uint32_t user = 0;
+};
+
+/// Nothing unless `pid` is such a process, and one of the rules matches it.
+std::optional<Attachable> find_attachable(const process::Procfs& procfs, std::uint32_t pid,
+                                          const std::vector<process::Match>& rules);
+
+}  // namespace clrtap::eventpipe

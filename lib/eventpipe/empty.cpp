@@ -1,1 +1,0 @@
-// A library needs one source file. Remove this one with the first real one.

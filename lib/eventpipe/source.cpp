@@ -1,0 +1,188 @@
+#include "eventpipe/source.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "eventpipe/discovery.hpp"
+#include "eventpipe/link.hpp"
+#include "eventpipe/socket_path.hpp"
+#include "support/log.hpp"
+
+namespace clrtap::eventpipe {
+namespace {
+
+constexpr Nanos tend_interval = 500 * millisecond;
+constexpr Nanos scan_interval = 2 * second;
+constexpr Nanos command_patience = 10 * second;
+/// A runtime that is hung up on reconnects at once, so those that are turned away are kept waiting.
+constexpr std::size_t max_turned_away = 256;
+constexpr Nanos turned_away_for = 10 * second;
+
+/// Each process takes three descriptors, and the usual soft limit is 1,024.
+void allow_all_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65'536));
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+}  // namespace
+
+class Source::Links : public std::enable_shared_from_this<Links> {
+ public:
+  Links(asio::io_context& io, Context context, std::filesystem::path state_directory)
+      : io_{io}, context_{std::move(context)}, folder_{std::move(state_directory)}, acceptor_{io} {}
+
+  void reconfigure() {
+    if (context_.settings.listen != acceptor_.is_open()) {
+      context_.settings.listen ? listen() : stop_listening();
+    }
+    for (const auto& [pid, link] : links_) {
+      const bool is_wanted =
+          link->channel().is_attached()
+              ? find_attachable(context_.procfs, pid, context_.settings.attach).has_value()
+              : context_.settings.listen;
+      if (!is_wanted) {
+        link->close();
+      }
+    }
+    next_scan_ = 0;
+  }
+
+  void stop_listening() {
+    if (acceptor_.is_open()) {
+      boost::system::error_code ignored;
+      acceptor_.close(ignored);
+      ::unlink(path_.c_str());
+    }
+  }
+
+  static Task<> keep_tending(std::shared_ptr<Links> self) {
+    asio::steady_timer timer{self->io_};
+    for (Nanos last = monotonic_now();;) {
+      const Nanos now = monotonic_now();
+      // Time for which clrtap was itself held up says nothing of the apps.
+      if (elapsed(std::exchange(last, now), now) > 2 * tend_interval) {
+        self->patient_until_ = now + command_patience;
+      }
+      self->tend(now);
+      co_await pause(timer, tend_interval);
+    }
+  }
+
+ private:
+  void listen() {
+    try {
+      path_ = socket_path(folder_);
+      ::unlink(path_.c_str());  // The state folder is locked, so it is a killed run's.
+      acceptor_ = Unix::acceptor{io_, Unix::endpoint{path_.native()}};
+      ::chmod(path_.c_str(), 0666);
+      spawn(io_, keep_accepting(shared_from_this()));
+    } catch (const std::runtime_error& error) {
+      log::warning("apps cannot connect for diagnostics: {}", error.what());
+    }
+  }
+
+  static Task<> keep_accepting(std::shared_ptr<Links> self) {
+    asio::steady_timer timer{self->io_};
+    boost::system::error_code error;
+    while (error != asio::error::operation_aborted && self->acceptor_.is_open()) {
+      Unix::socket connection{self->io_};
+      co_await self->acceptor_.async_accept(connection,
+                                            asio::redirect_error(asio::use_awaitable, error));
+      if (error || !self->admit(connection)) {
+        self->turn_away(std::move(connection));
+        co_await pause(timer, millisecond);
+      }
+    }
+  }
+
+  bool admit(Unix::socket& connection) {
+    const Peer peer = peer_of(connection);
+    const auto known = links_.find(peer.pid);
+    Link* link = known == links_.end() ? add(peer, {}) : known->second.get();
+    return link != nullptr && link->channel().peer().user == peer.user &&
+           link->channel().offer(connection);
+  }
+
+  void turn_away(Unix::socket connection) {
+    if (turned_away_.size() >= max_turned_away) {
+      turned_away_.pop_front();
+    }
+    turned_away_.emplace_back(monotonic_now(), std::move(connection));
+  }
+
+  Link* add(Peer peer, std::filesystem::path own_socket) {
+    const auto of_user =
+        static_cast<std::size_t>(std::ranges::count_if(links_, [&](const auto& entry) {
+          return entry.second->channel().peer().user == peer.user;
+        }));
+    if (peer.pid == 0 || links_.size() >= context_.settings.limit ||
+        of_user >= context_.settings.limit_per_user) {
+      context_.health.on_drop(Drop::diagnostics_refused, 1);
+      log::warning("a process of user {} gets no diagnostics: {}", peer.user,
+                   peer.pid == 0 ? "it is outside clrtap's pid namespace"
+                                 : "too many have (diagnostics.limit, diagnostics.limit_per_user)");
+      return nullptr;
+    }
+    const auto link = std::make_shared<Link>(io_, context_, peer, std::move(own_socket));
+    links_[peer.pid] = link;
+    spawn(io_, Link::run(link));
+    return link.get();
+  }
+
+  void tend(Nanos now) {
+    std::erase_if(links_, [now](const auto& entry) { return entry.second->is_spent(now); });
+    std::erase_if(turned_away_,
+                  [now](const auto& one) { return now > one.first + turned_away_for; });
+    for (const auto& [pid, link] : links_) {
+      link->channel().cancel_if_asked_before(now < patient_until_ ? 0
+                                                                  : elapsed(command_patience, now));
+    }
+    if (now >= next_scan_ && !context_.settings.attach.empty()) {
+      next_scan_ = now + scan_interval;
+      scan();
+    }
+  }
+
+  void scan() {
+    for (const std::uint32_t pid : context_.procfs.pids()) {
+      if (links_.contains(pid)) {
+        continue;
+      }
+      if (auto found = find_attachable(context_.procfs, pid, context_.settings.attach)) {
+        add({pid, found->user}, std::move(found->socket));
+      }
+    }
+  }
+
+  asio::io_context& io_;
+  Context context_;
+  std::filesystem::path folder_;
+  std::filesystem::path path_;
+  Unix::acceptor acceptor_;
+  std::map<std::uint32_t, std::shared_ptr<Link>> links_;
+  std::deque<std::pair<Nanos, Unix::socket>> turned_away_;
+  Nanos next_scan_ = 0;
+  Nanos patient_until_ = 0;
+
+  friend class Source;
+};
+
+Source::Source(EventLoop& loop, Context context, std::filesystem::path state_directory)
+    : links_{std::make_shared<Links>(loop.context(), std::move(context),
+                                     std::move(state_directory))} {}
+
+Source::~Source() { links_->stop_listening(); }
+
+void Source::start() {
+  allow_all_descriptors();
+  links_->reconfigure();
+  spawn(links_->io_, Links::keep_tending(links_));
+}
+
+void Source::reconfigure() { links_->reconfigure(); }
+
+}  // namespace clrtap::eventpipe

@@ -1,0 +1,101 @@
+"""Each event counts once, and the app is unharmed, while sessions and daemons come and go."""
+
+import signal
+
+import pytest
+from harness.app import assert_exact
+from harness.daemon import Daemon
+from harness.diagnostics import BY_TYPE, OPTED_IN, PORTS, STOCK, DiagnosedApp, needs_net6
+from harness.machine import CLRTAP
+from harness.waiting import eventually
+
+pytestmark = [pytest.mark.every_runtime, needs_net6]
+
+MEBIBYTE = 2**20
+
+
+def without_event_log(machine):
+    """LTTng is loaded, and gets a copy of whatever an EventPipe session turns on, but no more."""
+    lines = machine.run(CLRTAP, "env", "--format", "docker").stdout.splitlines()
+    return PORTS | dict(line.split("=", 1) for line in lines if line.startswith("LD_"))
+
+
+@pytest.mark.parametrize("source", ["both", "eventpipe"])
+def test_renewal_neither_loses_nor_doubles(machine, source):
+    daemon = Daemon(machine, log_level="debug", diagnostics={"renew_after_threads": 10}).start()
+    command, env = (OPTED_IN, {}) if source == "both" else (STOCK, without_event_log(machine))
+    app = DiagnosedApp(machine, command, env).wait_until_traced(daemon)
+    threads = len(app.threads())
+
+    def renewed_thrice():
+        app.do("throw-amid-churn=1000 collect=1")
+        return "renewal 3" in daemon.log()
+
+    eventually(renewed_thrice, timeout=60, interval=0)
+
+    def check():
+        scrape = daemon.caught_up()
+        assert_exact(scrape, app.account)
+        assert scrape.sum(BY_TYPE) == app.account["exceptions"]
+        assert scrape.gaps() == {}
+        assert len(app.threads()) <= threads + 1, "the old sessions have ended"
+
+    eventually(check)
+    assert ("now takes every event" in daemon.log()) == (source == "eventpipe")
+
+
+def test_lttng_keeps_counts_exact_while_clrtap_is_killed(machine, services):
+    app = DiagnosedApp(machine)  # It starts while clrtap is down.
+    daemon = Daemon(machine).start()
+    app.wait_until_traced(daemon).do("throw=100")
+    eventually(lambda: daemon.scrape().sum(BY_TYPE) == 100)
+    with_sessions = len(app.threads())
+
+    daemon.stop(signal.SIGKILL)
+    eventually(lambda: len(app.threads()) <= with_sessions - 2)
+    app.do("throw=30 collect=2")
+    app.begin("throw-paced=20000")
+    daemon.start()
+    app.finish()
+    app.wait_until_traced(daemon).do("throw-types=10 collect=0")
+
+    eventually(lambda: daemon.scrape().sum(BY_TYPE, error_type="System.Exception") == 10)
+    scrape = daemon.caught_up()
+    assert_exact(scrape, app.account)
+    assert scrape.sum(BY_TYPE) <= app.account["exceptions"] - 30
+    assert scrape.gaps() == {"diagnostics_lost": 1}
+    app.exit()
+
+
+def test_a_restart_does_not_let_in_lttngs_copies(machine, services):
+    daemon = Daemon(machine).start()
+    app = DiagnosedApp(machine, STOCK, without_event_log(machine)).wait_until_traced(daemon)
+    app.do("throw=100")
+    eventually(lambda: daemon.scrape().sum("dotnet_exceptions_total") == 100)
+    daemon.stop(signal.SIGKILL)
+    daemon.start()
+    app.wait_until_traced(daemon).do("throw=11")
+    eventually(lambda: daemon.scrape().sum(BY_TYPE) == 111)
+    assert daemon.caught_up().sum("dotnet_exceptions_total") == 111
+
+
+def test_a_stopped_clrtap_costs_bounded_memory_and_counts_the_loss(machine):
+    daemon = Daemon(machine, diagnostics={"buffer_size": "2MiB"}).start()
+    app = DiagnosedApp(machine, STOCK, PORTS | {"DOTNET_GCgen0size": "400000"})
+    app.wait_until_traced(daemon)
+    daemon.process.send_signal(signal.SIGSTOP)
+    app.do("throw=30000")
+    when_full = app.resident_bytes()
+    account = app.do("throw=70000")  # Over 20 MiB of events.
+    assert app.resident_bytes() < when_full + 8 * MEBIBYTE
+    daemon.process.send_signal(signal.SIGCONT)
+
+    def check():
+        app.do("throw=1")  # A loss shows at the thread's next event.
+        scrape = daemon.scrape()
+        assert scrape.sum(BY_TYPE) + scrape.sum("clrtap_lost_events_total") >= account["exceptions"]
+        assert scrape.sum(BY_TYPE) < account["exceptions"]
+        assert "diagnostics_overflow" in scrape.gaps()
+
+    eventually(check)
+    app.exit()

@@ -1,0 +1,70 @@
+#include "eventpipe/catalogue.hpp"
+#include "support/archive.hpp"
+#include "unit/catch.hpp"
+#include "unit/fixtures.hpp"
+
+namespace clrtap::eventpipe::sources_test {
+
+void send_by_socket(testing::Table& processes, Nanos time, const clr::Payload& payload) {
+  processes.origin.via_diagnostics = true;
+  processes.send(time, payload);
+  processes.origin.via_diagnostics = false;
+}
+
+TEST_CASE("once a process is on EventPipe, LTTng's copies are dropped, also after a restart") {
+  testing::Table before;
+  before.start(1, "App");
+  CHECK_FALSE(before.table.find(before.origin.process)->begin_diagnostics(second));
+  Archive written;
+  written(before.table);
+  const std::string state = written.take_output();
+  testing::Table after;
+  Archive{state}(after.table);
+
+  after.send(second - 1, clr::ExceptionCatch{"Late"});
+  send_by_socket(after, second + 1, clr::ExceptionThrown{"E"});
+  send_by_socket(after, second + 2, clr::ExceptionCatch{"Both"});
+  after.send(second + 3, clr::ExceptionCatch{"Both"});
+  CHECK(after.value("dotnet_exceptions_total") == 2);
+  CHECK(after.value("dotnet_exceptions_by_method_total", {"Both"}) == 1);
+  CHECK(after.table.find(after.origin.process)->begin_diagnostics(never));
+}
+
+TEST_CASE("a process whose /proc is hidden is named by its runtime") {
+  testing::Table processes;
+  const process::Process* met = processes.table.meet(processes.origin, "8.0.15", "Shop.Api");
+  CHECK(met->app() == "Shop.Api");
+  processes.send(2 * second, clr::RuntimeStart{});
+  CHECK(processes.subjects().size() == 1);
+}
+
+TEST_CASE("polled gauges go absent when the polls stop") {
+  const collectors::Settings settings;
+  collectors::ThreadPoolCollector pool{settings};
+  const auto series = [&] {
+    std::vector<metrics::Sample> samples;
+    pool.read({}, samples);
+    return samples.size();
+  };
+  pool.on({.time = second}, clr::PolledCounter{clr::PolledCounter::timers, -1});
+  pool.on({.time = second}, clr::PolledCounter{clr::PolledCounter::queue_length, 3});
+  pool.expire(10 * second);
+  CHECK(series() == 1);
+  pool.expire(minute);
+  CHECK(series() == 0);
+}
+
+TEST_CASE("a session asks for no more than the families need") {
+  const auto runtime = [](const Request& request) {
+    return std::pair{request.providers.at(1).keywords, request.providers.at(1).level};
+  };
+  using Asked = std::pair<std::uint64_t, std::uint32_t>;
+  const auto beside_lttng = sessions_for(true, clr::Families::all(), 8);
+  CHECK(runtime(beside_lttng.at(0)) == Asked{0x8000, 2});
+  CHECK(runtime(beside_lttng.at(1)) == Asked{0x10000, 4});
+  CHECK(sessions_for(true, {clr::Family::exceptions}, 10).size() == 1);
+  CHECK(runtime(sessions_for(false, clr::Families::all(), 8).at(0)) == Asked{0x1C019, 5});
+  CHECK(runtime(sessions_for(false, {clr::Family::gc}, 8).at(0)) == Asked{0x1, 4});
+}
+
+}  // namespace clrtap::eventpipe::sources_test

@@ -1,0 +1,177 @@
+#include <random>
+
+#include "eventpipe/event_stream.hpp"
+#include "support/bytes.hpp"
+#include "synthetic/nettrace.hpp"
+#include "unit/catch.hpp"
+#include "unit/fixtures.hpp"
+
+namespace clrtap::eventpipe::stream_test {
+
+using synthetic::Nettrace;
+using synthetic::packed;
+using Lines = std::vector<std::string>;
+
+/// A stream, and a line for each event that it delivers.
+struct Reader final : clr::EventSink {
+  explicit Reader(Role role = Role::everything, Nanos asked = 0)
+      : stream{role, {.time = asked}, *this, health} {}
+
+  void on_event(const clr::Event& event) override {
+    times.push_back(event.origin.time);
+    lines.push_back(std::visit(
+        []<class Event>(const Event& payload) -> std::string {
+          if constexpr (std::is_same_v<Event, clr::ExceptionNamed>) {
+            return "named " + std::string{payload.type};
+          } else if constexpr (std::is_same_v<Event, clr::ExceptionThrown>) {
+            return "thrown " + std::string{payload.type};
+          } else if constexpr (std::is_same_v<Event, clr::GcStart>) {
+            return "start";
+          }
+          return std::is_same_v<Event, clr::GcEnd> ? "end" : "other";
+        },
+        event.payload));
+  }
+  void on_progress(clr::HostId /*host*/, Nanos /*time*/) override {}
+  void read(const Nettrace& trace, Nanos now = minute) {
+    REQUIRE(stream.consume(trace.bytes, now) == trace.bytes.size());
+  }
+
+  testing::RecordedHealth health;
+  EventStream stream;
+  Lines lines;
+  std::vector<Nanos> times;
+};
+
+Nettrace::Event thrown(std::uint32_t sequence, Nanos time, std::string_view type = "E",
+                       std::uint16_t flags = 0) {
+  return {Nettrace::thrown, 1, sequence, time, Nettrace::throw_of(type, flags)};
+}
+
+TEST_CASE("a nettrace stream gives the same events in order, however its bytes arrive") {
+  const bool compressed = GENERATE(true, false);
+  const std::size_t step = GENERATE(1, 7, 100'000);
+  Nettrace trace{0, compressed};
+  trace.events({{Nettrace::gc_end, 2, 1, 30, packed(1, 0)}, thrown(1, 10, "Odd")})
+      .block("StackBlock", "abc")
+      .events({{Nettrace::gc_start, 1, 2, 20, packed(1, 0, 0, 0), true}})
+      .sequence_point(40, 1, 2);
+  trace.bytes += '\1';
+
+  Reader reader;
+  std::string input;
+  for (std::size_t offset = 0; offset < trace.bytes.size(); offset += step) {
+    input += trace.bytes.substr(offset, step);
+    if (input.size() >= reader.stream.decoder().needed()) {
+      input.erase(0, reader.stream.consume(input, minute));
+    }
+  }
+  CHECK(reader.lines == Lines{"thrown Odd", "start", "end"});
+  CHECK(reader.stream.decoder().has_ended());
+  CHECK(reader.stream.header()->unix_start == 1'709'168'523'004 * millisecond);
+  CHECK(reader.health.events == 3);
+  CHECK(reader.health.gaps.empty());
+}
+
+TEST_CASE("events that the runtime dropped are counted from the sequence numbers") {
+  Reader reader;
+  reader.read(Nettrace{}
+                  .events({thrown(3, 1), thrown(4, 2), thrown(10, 3)})
+                  .sequence_point(4, 1, 9)  // Only a lower bound.
+                  .sequence_point(5, 1, 110)
+                  .events({thrown(111, 6), thrown(1, 7) /* A new thread with the same id. */})
+                  .sequence_point(3 * second, 77, 1000));
+  CHECK(reader.health.events_lost == 2 + 5 + 100 + 1000);
+  CHECK(reader.health.gaps[Gap::diagnostics_overflow] == 2);
+
+  Writer wrapping{.sequence = ~0U};
+  CHECK(wrapping.on_event(0) == 0);
+}
+
+TEST_CASE("a rethrow without an event gets its type only where that is certain") {
+  const auto caught = [](std::uint32_t sequence) {
+    return Nettrace::Event{Nettrace::caught, 1, sequence, sequence, Nettrace::any_catch()};
+  };
+  constexpr std::uint16_t nested = 2;
+  Reader reader{Role::supplement};
+  reader.read(Nettrace{}.events({thrown(1, 1, "A"), caught(2), caught(3), thrown(4, 4, "B", nested),
+                                 caught(5), caught(6), thrown(7, 7, "C"), caught(8), caught(10)}));
+  CHECK(reader.lines == Lines{"named A", "named A", "named B", "named ", "named C", "named "});
+}
+
+TEST_CASE("a peer cannot date its events outside its session") {
+  Reader reader{Role::everything, 100};
+  reader.read(Nettrace{150}.events({thrown(1, 5), thrown(2, 170), thrown(3, never)}), 200);
+  CHECK(reader.times == std::vector<Nanos>{100, 170, 200});
+
+  Reader other_clock{Role::everything, 100};
+  const Nettrace header{minute};
+  other_clock.read(header, 110);
+  other_clock.stream.consume(
+      Nettrace{minute}.events({thrown(1, minute + 50)}).bytes.substr(header.bytes.size()), 200);
+  CHECK(other_clock.times == std::vector<Nanos>{160});
+}
+
+TEST_CASE("a stream past a limit is refused, with the cause") {
+  Nettrace large;
+  const std::size_t start = large.bytes.size();
+  large.block("EventBlock", std::string(2 << 20, 0)).bytes.resize(start + 40);
+  CHECK_THROWS_WITH(Reader{}.stream.consume(large.bytes, 0), containing("the limit is 1048576"));
+
+  Nettrace crowded;
+  for (std::uint64_t thread = 0; thread <= EventStream::live_limits.threads; ++thread) {
+    crowded.sequence_point(0, thread, 0);
+  }
+  CHECK_THROWS_WITH(Reader{}.stream.consume(crowded.bytes, 0), containing("65536 threads"));
+  CHECK_THROWS_WITH(Reader{}.stream.consume("Nettrace" + std::string(40, 0), 0),
+                    containing("versions 4 and 5"));
+
+  Reader reader;
+  reader.read(Nettrace{}.events({{Nettrace::gc_start, 1, 1, 1, "short"}}));
+  CHECK(reader.health.drops[Drop::malformed_event] == 1);
+}
+
+TEST_CASE("a handover counts each event once, wherever the cut falls between its two copies") {
+  std::mt19937 random{6};
+  for (int round = 0; round < 400; ++round) {
+    const Nanos both_since = 100;
+    const Nanos cut = 200 + (random() % 50);
+    const bool new_first = round % 2 == 0;
+    std::vector<Nettrace::Event> in_old;
+    std::vector<Nettrace::Event> in_new;
+    Lines expected;
+    for (std::uint64_t thread = 1; thread <= 3; ++thread) {
+      std::uint32_t old_count = 0;
+      std::uint32_t new_count = 0;
+      const auto step = [&, most = 2 + (random() % 90)] { return 1 + (random() % most); };
+      for (Nanos first = step(); first < 400; first += step()) {
+        const Nanos earlier = std::exchange(first, first + step());
+        const std::string type = std::to_string(expected.size());
+        expected.push_back("thrown " + type);
+        if (earlier < 300) {
+          in_old.push_back({Nettrace::thrown, thread, ++old_count, new_first ? first : earlier,
+                            Nettrace::throw_of(type)});
+        }
+        // A thread that began to write as the new session started may have missed it.
+        if (earlier >= both_since || (new_first && earlier >= 50)) {
+          in_new.push_back({Nettrace::thrown, thread, ++new_count, new_first ? earlier : first,
+                            Nettrace::throw_of(type)});
+        }
+      }
+    }
+    Reader outgoing;
+    outgoing.stream.end_at(cut);
+    outgoing.read(Nettrace{}.events(in_old));
+    Reader incoming;
+    incoming.stream.take_over({both_since, cut, new_first, outgoing.stream.writers()});
+    incoming.read(Nettrace{}.events(in_new));
+
+    Lines counted = outgoing.lines;
+    counted.insert(counted.end(), incoming.lines.begin(), incoming.lines.end());
+    std::ranges::sort(counted);
+    std::ranges::sort(expected);
+    REQUIRE(counted == expected);
+  }
+}
+
+}  // namespace clrtap::eventpipe::stream_test
