@@ -41,6 +41,7 @@ WAITED = "dotnet_monitor_lock_wait_time_seconds_total"
 ADJUSTED = 'dotnet_thread_pool_adjustments_total{reason="%s"}'
 QUEUED = "dotnet_thread_pool_queue_length"
 GAPS = 'clrtap_data_gaps_total{reason="%s"}'
+STARTED = "process_start_time_seconds"
 DROPPED = 'clrtap_dropped_total{reason="%s"}'
 
 # The minute at which to look, the cases that fire, and those that stay quiet. A case has series
@@ -120,8 +121,16 @@ CASES = {
     ),
     "ClrtapLosingEvents": (
         30,
-        [{GAPS % "buffer_overflow": "0x25 1x4"}, {GAPS % "restart": "0+1x30"}],
-        [{GAPS % "buffer_overflow": "0 1x29"}, {GAPS % "restart": "0x25 1x4"}],
+        [
+            {GAPS % "buffer_overflow": "0x25 1x4"},
+            {GAPS % "restart": "0+1x30"},
+            {GAPS % "diagnostics_lost": "0x25 9x4", STARTED: "1x30"},
+        ],
+        [
+            {GAPS % "buffer_overflow": "0 1x29"},
+            {GAPS % "restart": "0x25 1x4"},
+            {GAPS % "diagnostics_lost": "0x25 9x4", STARTED: "1x25 2x4"},
+        ],
     ),
     "ClrtapDroppingData": (
         30,

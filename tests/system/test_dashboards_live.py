@@ -1,5 +1,7 @@
 """Every query of every dashboard, against real Prometheus and graphite-web."""
 
+import re
+
 import pytest
 from harness import shop as known
 from harness.daemon import Daemon
@@ -10,16 +12,7 @@ from harness.waiting import eventually
 BACKENDS = ("prometheus", "graphite")
 DASHBOARDS = ("fleet", "application", "pipeline")
 CENTRAL_PANEL = "Hosts behind a collector"
-# Panels and marks that this test does not feed.
-NOT_RUN = {
-    "Exceptions by type",
-    "Pool threads",
-    "Pool queue",
-    "Pool throughput",
-    "Pool adjustments",
-    "Untraced processes",
-    "Incidents",
-}
+NOT_RUN = {"Incidents"}  # This test does not feed it.
 
 
 def soon(check, *arguments):
@@ -51,10 +44,16 @@ def check_application(board):
     assert 0 < board.latest("Paused, worst process")["paused"] < 0.1
     assert 0 < board.latest("Heap")["heap"] < 100e6, "the exited process's 150 MiB are left out"
     assert len(board.latest("Paused share")) == 2
+    assert max(board.latest("Exceptions by type").values()) == about(known.EXCEPTIONS)
     methods = board.latest("Exceptions by catching method")
     assert [rate for name, rate in methods.items() if name.endswith("Catch")] == [
         about(known.EXCEPTIONS)
     ]
+
+
+def check_gaps(board):
+    reasons = {re.split("[ .]", name)[-1] for name in board.mark("Gaps in the data")}
+    assert "restart" in reasons and "ring_overrun" not in reasons
 
 
 def check_fleet(board):
@@ -101,7 +100,7 @@ def test_every_query_gives_data_and_the_main_ones_the_known_rates(stack, shop):
         for name in DASHBOARDS:
             board = stack.board(backend, name)
             soon(check_variables, board)
-            for title in board.panels.keys() - NOT_RUN - {CENTRAL_PANEL}:
+            for title in board.panels.keys() - {CENTRAL_PANEL}:
                 soon(board.panel, title)
             for mark in board.marks.keys() - NOT_RUN:
                 soon(board.mark, mark)
@@ -109,8 +108,7 @@ def test_every_query_gives_data_and_the_main_ones_the_known_rates(stack, shop):
         soon(check_application, stack.board(backend, "application"))
         soon(check_fleet, stack.board(backend, "fleet"))
         soon(check_pipeline, stack.board(backend, "pipeline"))
-        (gap,) = stack.board(backend, "application").mark("Gaps in the data")
-        assert gap.endswith("restart")
+        soon(check_gaps, stack.board(backend, "application"))
     soon(check_graphite_alerts, stack)
 
 

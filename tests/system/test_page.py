@@ -27,7 +27,7 @@ def test_from_no_process_to_charts_and_a_stopped_daemon(machine, daemon):
     assert "clrtap exec -- dotnet App.dll" in browser.texts("#empty pre")
     assert browser.texts("#processes, #detail, #incidents") == []
 
-    small, large = named_app(machine, "Small"), named_app(machine, MARKUP)
+    small, large = named_app(machine, "Small"), named_app(machine, MARKUP, "--diagnostics")
     small.do("retain=2 collect=2")
     large.do("retain=40 emit=2 collect=2")
     large.begin("throw-paced=10000000")
@@ -43,6 +43,7 @@ def test_from_no_process_to_charts_and_a_stopped_daemon(machine, daemon):
     shows(browser, "#name", [MARKUP])
     eventually(lambda: any("End<b>" in name for name in browser.texts("#names :first-child td")))
     assert any("End<b>" in name for name in browser.texts("#names .card:nth-child(2) td"))
+    eventually(lambda: "System.InvalidOperationException" in browser.texts("#names td"))
     assert browser.each("main img, #names b", "e.outerHTML") == []
 
     # The exceptions' chart has a line in the first colour, a blue, and its latest rate.

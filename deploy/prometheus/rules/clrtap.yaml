@@ -54,11 +54,15 @@ groups:
             {{ $labels.instance }} is {{ $value | humanizeDuration }} behind.
           runbook: docs/runbooks.md#clrtaplagging
 
-      # One restart is routine.
+      # One restart is routine, and so is the break that it makes in each diagnostics session.
       - alert: ClrtapLosingEvents
         expr: |
-          increase(clrtap_data_gaps_total{reason!="restart"}[15m]) > 0
+          increase(clrtap_data_gaps_total{reason!~"restart|diagnostics_lost"}[15m]) > 0
           or increase(clrtap_data_gaps_total{reason="restart"}[15m]) > 2.5
+          or (
+            increase(clrtap_data_gaps_total{reason="diagnostics_lost"}[15m]) > 0
+            unless on (job, instance) changes(process_start_time_seconds[20m]) > 0
+          )
         labels: {severity: warning}
         annotations:
           summary: Events were lost, so counts are too low.

@@ -22,11 +22,12 @@ class Shop:
         with socket.create_connection(("127.0.0.1", stack.carbon.port)) as line:
             line.sendall(f"{PREFIX}.down.clrtap.self.ready.value 1 {time.time() - 600}\n".encode())
         self.daemon = Daemon(machine, graphite=stack.graphite_config).start()
-        self.steady = [named_app(machine, "Shop.Api") for _ in range(2)]
+        self.steady = [named_app(machine, "Shop.Api", "--diagnostics") for _ in range(2)]
         eventually(lambda: stack.prometheus.value("count(dotnet_process_info)") == 2, timeout=60)
         self.daemon.stop()
         self.daemon.start()
 
+        self.steady[0].do("block-pool=300")
         gone = named_app(machine, "Shop.Api")
         gone.do("retain=150 collect=2")
         self.daemon.caught_up()
