@@ -3,10 +3,10 @@ install(FILES systemd/clrtap.sysusers DESTINATION lib/sysusers.d RENAME clrtap.c
 install(FILES completion/clrtap.bash DESTINATION share/bash-completion/completions RENAME clrtap)
 install(FILES README.md DESTINATION share/doc/clrtap)
 install(DIRECTORY docs DESTINATION share/doc/clrtap)
-install(DIRECTORY deploy/carbon deploy/kubernetes deploy/prometheus DESTINATION share/clrtap
-  PATTERN tests EXCLUDE PATTERN *test.y*ml EXCLUDE)
-file(GLOB dashboards CONFIGURE_DEPENDS grafana-dashboards/*.json)
-install(FILES ${dashboards} DESTINATION share/clrtap/grafana-dashboards)
+install(DIRECTORY deploy/carbon deploy/grafana deploy/kubernetes deploy/prometheus
+  DESTINATION share/clrtap PATTERN compose-* EXCLUDE)
+install(DIRECTORY grafana-dashboards/graphite grafana-dashboards/prometheus
+  DESTINATION share/clrtap/grafana-dashboards)
 
 # The rest names the prefix, which `cmake --install --prefix` may still change.
 install(CODE "

@@ -1,7 +1,6 @@
 #include "doctor/census.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <iterator>
@@ -85,12 +84,14 @@ std::vector<Sighting> find_dotnet_processes(bool by_mappings) {
   return found;
 }
 
+process::Traits traits_with_user(const process::Description& description) {
+  process::Traits traits = process::traits_of(description);
+  traits.user = process::user_name(description.user);
+  return traits;
+}
+
 bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules) {
-  const process::Rule* rule = process::find_rule(
-      rules, {.app = process::app_of_process(description),
-              .command_line = fmt::to_string(fmt::join(description.arguments, " ")),
-              .unit = process::unit_in(description.control_groups),
-              .user = process::user_name(description.user)});
+  const process::Rule* rule = process::find_rule(rules, traits_with_user(description));
   return rule != nullptr && rule->ignore;
 }
 

@@ -31,6 +31,7 @@ struct Sighting {
 /// which is slower and needs the right to read them.
 std::vector<Sighting> find_dotnet_processes(bool by_mappings);
 
+process::Traits traits_with_user(const process::Description& description);
 bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules);
 
 /// How many .NET processes have run for ten seconds, are not ignored, and are not among `traced`,

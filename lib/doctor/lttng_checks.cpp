@@ -139,27 +139,26 @@ void check_sessions(const Setup& setup, Report& report) {
   for (const auto& [session, channel, pattern] : sessions.crashing) {
     report.finding(
         "crashing-tracepoint",
-        fmt::format("session {} enables {}, which crashes an app that throws an exception with no "
-                    "message",
-                    session, crashing_tracepoint),
+        fmt::format(
+            "session {} enables {}, which can crash an app that throws an exception with no "
+            "message",
+            session, crashing_tracepoint),
         fmt::format("lttng disable-event --userspace --session={} --channel={} {}",
                     shell_word(session), shell_word(channel), shell_word(pattern)));
   }
 }
 
 void check_relay(const lttng::Settings& settings, Report& report) {
-  // A relay on another host keeps its live port to itself.
-  const lttng::Relay& relay = settings.relay;
-  const Endpoint address =
-      relay.on_loopback() ? relay.live() : Endpoint{relay.host, relay.control_port};
+  const Endpoint address = settings.relay_contact();
   if (lttng::control::is_listening(address)) {
     report.ok("a relay listens at " + address.text());
     return;
   }
   const char* local_fix =
       settings.start_daemons ? "clrtap run, which starts its own" : "systemctl start clrtap";
-  report.finding("no-relay", "no relay listens at " + address.text(),
-                 relay.on_loopback() ? local_fix : "start lttng-relayd there, or set lttng.relay");
+  report.finding(
+      "no-relay", "no relay listens at " + address.text(),
+      settings.relay.on_loopback() ? local_fix : "start lttng-relayd there, or set lttng.relay");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <sstream>
 #include <thread>
 
@@ -71,12 +72,20 @@ void check_process(const App& app, const Setup& setup, Counted* counted, Report&
     report.unchecked("it is another user's: run this as root");
     return;
   }
-  if (!check_environment(app, setup, report) || !check_libraries(app, setup, report) ||
-      !check_sockets(app, setup, report)) {
+  // One that clrtap attaches to needs no set-up.
+  const process::Traits traits = traits_with_user(app.description());
+  const bool is_attached =
+      app.setting("EnableEventLog").empty() &&
+      std::ranges::any_of(setup.config.diagnostics.attach,
+                          [&](const process::Match& match) { return match.holds_for(traits); });
+  if (!is_attached && !(check_environment(app, setup, report) &&
+                        check_libraries(app, setup, report) && check_sockets(app, setup, report))) {
     return;
   }
   if (counted == nullptr) {
     report.unchecked("whether its events arrive: clrtap cannot be asked");
+  } else if (setup.config.lttng.collector_port != 0) {
+    report.unchecked("whether its events arrive: they go to the collector");
   } else if (setup.config.sum_by_app) {
     report.unchecked("whether its events arrive: prometheus.sum_by_app leaves out the pids");
   } else if (counted->has(app.sighting())) {
@@ -85,7 +94,8 @@ void check_process(const App& app, const Setup& setup, Counted* counted, Report&
     report.finding("no-events",
                    "no event of it has arrived: it has been idle since the session began, or "
                    "processes.limit is reached, or it has lost the session daemon",
-                   "give it some work; if this stays, restart it");
+                   is_attached ? "run clrtap as its user, or as root"
+                               : "give it some work; if this stays, restart it");
   }
 }
 

@@ -11,6 +11,7 @@ from harness.daemon import Daemon
 from harness.waiting import eventually
 
 CONFIG = "/etc/clrtap/clrtap.yaml"
+LOOPBACK = "0100007F"  # As /proc/net/tcp has it.
 UNITS = ("clrtap", "clrtap-relay", "clrtap-session")
 WORK = "allocate=200 throw=1000 collect=1 collect=2"
 INSTALL = "apt-get install -y --no-install-recommends"
@@ -62,6 +63,22 @@ def test_counts_are_exact_through_the_sandbox(host, daemon, app):
     eventually(lambda: host.show("clrtap", "StatusText") == "ready")
 
 
+def test_another_user_reaches_the_diagnostics_socket(host, daemon):
+    app = service(host, "typed", "EnvironmentFile=-/usr/share/clrtap/app-diagnostics.env")
+
+    def types():
+        app.do("throw=1")
+        return daemon.scrape().series("dotnet_exceptions_by_type_total", pid=app.pid)
+
+    eventually(types)
+    app.exit()
+
+
+def test_dashboards_rules_and_pages_are_installed(host):
+    host.sh("cd /usr/share/clrtap; ls grafana-dashboards/*/fleet.json prometheus/rules/apps.yaml")
+    host.sh("ls /usr/share/man/man?/clrtap*.gz /usr/share/bash-completion/completions/clrtap")
+
+
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_are_hardened(host, unit):
     host.sh(f"systemd-analyze security --threshold=20 {unit}.service")
@@ -72,11 +89,14 @@ def test_units_are_hardened(host, unit):
         assert host.sh(f"stat -c %U /proc/{pid}") == "clrtap"
 
 
-def test_only_loopback_is_open(host):
+def ports(host):
     sockets = [line.split() for line in host.sh("cat /proc/net/tcp*").splitlines()]
     listening = [fields[1].split(":") for fields in sockets if fields[3] == "0A"]
-    assert {address for address, _ in listening} == {"0100007F"}
-    assert {int(port, 16) for _, port in listening} >= {5342, 5343, 5344, 10464}
+    return {(address, int(port, 16)) for address, port in listening}
+
+
+def test_only_loopback_is_open(host):
+    assert ports(host) == {(LOOPBACK, port) for port in (5342, 5343, 5344, 10464)}
 
 
 def test_an_app_that_has_not_opted_in_is_untouched(host, daemon, app):
@@ -147,6 +167,17 @@ def test_the_session_ends_for_good_after(host, daemon, action):
     host.sh(f"echo 'log_level: info' >{CONFIG}; systemctl start clrtap")
     eventually(daemon.is_ready)
     host.sh("test -e /run/clrtap/checkpoint")
+
+
+def test_the_relay_opens_to_producers_when_told(host):
+    folder = "/run/systemd/system/clrtap-relay.service.d"
+    host.sh(
+        f"mkdir {folder};"
+        f"printf '[Service]\\nEnvironment=PRODUCER_ADDRESS=0.0.0.0' >{folder}/a.conf;"
+        f"systemctl daemon-reload; systemctl restart clrtap-relay; rm -r {folder}"
+    )
+    eventually(lambda: {("00000000", 5342), ("00000000", 5343), (LOOPBACK, 5344)} <= ports(host))
+    host.sh("systemctl daemon-reload")
 
 
 def test_a_purge_leaves_nothing_and_the_app_runs_on(host, app):

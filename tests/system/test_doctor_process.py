@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness.app import App, traced
 from harness.daemon import Daemon
+from harness.diagnostics import STOCK, DiagnosedApp, attach
 from harness.doctor import Diagnosis
 from harness.machine import ALICE, BOB, CLRTAP, DOTNET, WORKLOAD
 from harness.pods import BRIDGE, app_command
@@ -157,3 +158,31 @@ def test_no_events_arrive(machine):
     App(machine)
     eventually(lambda: daemon.scrape().series("dotnet_process_info"))
     Diagnosis(machine, App(machine, traced("serve")).pid).only("no-events")
+
+
+def test_a_process_that_clrtap_attaches_to_needs_no_environment(machine):
+    daemon = Daemon(machine, diagnostics=attach(machine)).start()
+    DiagnosedApp(machine, STOCK).wait_until_traced(daemon)
+    assert "its events arrive" in Diagnosis(machine, "--config", daemon.config_file).text
+
+
+def test_the_daemon_counts_what_it_does_not_trace_without_privilege(machine, services):
+    # A pid namespace with its own /proc, so that the apps of other tests do not count.
+    holder = machine.start("unshare", "--pid", "--fork", "--mount-proc", "sleep", "infinity")
+    children = Path(f"/proc/{holder.pid}/task/{holder.pid}/children")
+    init = eventually(lambda: children.read_text().strip())
+    eventually(lambda: Path(f"/proc/{init}/comm").read_text() == "sleep\n")
+    inside = ["nsenter", f"--target={init}", "--pid", "--mount"]
+    rules = [{"match": {"command_line": "sleep=1 "}, "ignore": True}]
+    state = str(machine.folder_of(BOB))
+    daemon = Daemon(machine, state_dir=state, lttng=services.config, processes={"rules": rules})
+    as_bob = ["setpriv", f"--reuid={BOB}", f"--regid={BOB}", "--groups=tracing"]
+    for command in (UNTRACED, UNTRACED, [DOTNET, WORKLOAD, "sleep=1", "serve"]):
+        App(machine, inside + command)
+    machine.start(*inside, *as_bob, CLRTAP, "run", "--config", daemon.config_file)
+    eventually(daemon.is_ready)
+    App(machine, inside + traced("serve"))
+    App(machine, inside + app_command(machine))
+    App(machine, inside + app_command(machine, without=["clrtap-libraries"]))
+    eventually(lambda: daemon.scrape().sum("clrtap_untraced_processes") == 3, 90, 1)
+    assert daemon.scrape().sum("clrtap_processes", state="running") == 2
