@@ -59,6 +59,26 @@ std::string advice(const Schema& schema, const std::string& section, const std::
   return "expected one of " + list;
 }
 
+/// YAML allows lines that end in a bare CR, but yaml-cpp would take such a file for one comment.
+std::string with_line_feeds(std::string yaml) {
+  if (yaml.find('\n') == std::string::npos) {
+    std::ranges::replace(yaml, '\r', '\n');
+  }
+  return yaml;
+}
+
+/// What an editor or a paste leaves behind that cannot be seen, or looks right.
+std::string likely_cause(const std::string& yaml) {
+  for (const auto& [sign, advice] : {std::pair{"\n\t", "; indent with spaces, not tabs"},
+                                     std::pair{"\xC2\xA0", "; the file has a no-break space"},
+                                     std::pair{"```", "; remove the ``` lines"}}) {
+    if (yaml.find(sign) != std::string::npos) {
+      return advice;
+    }
+  }
+  return {};
+}
+
 void apply_section(const Schema& schema, const Value& mapping, const std::string& section,
                    std::set<std::string>& seen) {
   for (const auto& [key, value] : mapping.entries()) {
@@ -163,15 +183,13 @@ std::string read_document(const std::filesystem::path& file) {
 Value parse_document(const std::string& yaml, const std::string& name) {
   std::vector<Value> documents;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
+    for (const YAML::Node& document : YAML::LoadAll(with_line_feeds(yaml))) {
       if (!document.IsNull()) {
         documents.emplace_back(document, name, "", document.Mark().line);
       }
     }
   } catch (const YAML::Exception& error) {
-    const bool has_tab = yaml.find("\n\t") != std::string::npos;
-    Value{{}, name, "", error.mark.line}.fail("not valid YAML: " + error.msg +
-                                              (has_tab ? "; indent with spaces, not tabs" : ""));
+    Value{{}, name, "", error.mark.line}.fail("not valid YAML: " + error.msg + likely_cause(yaml));
   }
   if (documents.size() > 1) {
     documents[1].fail("expected one YAML document, but a second starts here");

@@ -117,7 +117,10 @@ void start_session(const std::string& name, const Recipe& recipe) {
   check(lttng_start_tracing(name.c_str()), "start the session");
 }
 
-void destroy_session(const std::string& name) {
+void destroy_session(const std::string& name, bool is_stalled) {
+  if (is_stalled) {
+    lttng_clear_session(name.c_str(), nullptr);  // It is meant to fail.
+  }
   lttng_destruction_handle* started = nullptr;
   const lttng_error_code code = lttng_destroy_session_ext(name.c_str(), &started);
   if (started != nullptr) {
@@ -128,14 +131,10 @@ void destroy_session(const std::string& name) {
   check_code(code == LTTNG_ERR_SESS_NOT_FOUND ? LTTNG_OK : code, "destroy an old session");
 }
 
-void release_stalled_session(const std::string& name) {
-  lttng_clear_session(name.c_str(), nullptr);  // It is meant to fail.
-}
-
-void destroy_sessions_starting_with(const std::string& prefix) {
+void destroy_sessions_starting_with(const std::string& prefix, const std::string& stalled) {
   for (const SessionState& session : list_sessions().value_or(std::vector<SessionState>{})) {
     if (session.name.starts_with(prefix)) {
-      destroy_session(session.name);
+      destroy_session(session.name, session.name == stalled);
     }
   }
 }

@@ -21,16 +21,12 @@ std::optional<std::vector<SessionState>> list_sessions();
 /// Creates a live session and starts it. When this returns, every registered app records into it.
 void start_session(const std::string& name, const Recipe& recipe);
 
-/// Waits only briefly for the data to reach the relay: with a stalled buffer it never would.
-void destroy_session(const std::string& name);
-
-/// Call this before destroying a session with a stalled buffer, once its folder at the relay has
-/// been removed. LTTng before 2.15 would otherwise keep all its buffers for ever, waiting for that
-/// one to drain. Clearing a session makes the relay rename its folder; when that fails the relay
-/// hangs up, and on that the consumer daemon lets go of every stream.
-void release_stalled_session(const std::string& name);
-
-void destroy_sessions_starting_with(const std::string& prefix);
+/// LTTng before 2.15 keeps all the buffers of a session with a stalled one for ever, waiting for
+/// that to drain. So remove such a session's folder at the relay, and pass `is_stalled`. It is then
+/// cleared first, which makes the relay rename the folder; when that fails the relay hangs up, and
+/// on that the consumer daemon lets go of every stream.
+void destroy_session(const std::string& name, bool is_stalled);
+void destroy_sessions_starting_with(const std::string& prefix, const std::string& stalled);
 
 /// Whether something accepts connections there.
 bool is_listening(const Endpoint& endpoint);

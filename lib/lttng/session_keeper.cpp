@@ -245,10 +245,7 @@ void SessionKeeper::destroy(std::vector<std::string> names) {
   control_.run(
       [names = std::move(names), stalled = stalled_session_] {
         for (const std::string& name : names) {
-          if (name == stalled) {
-            control::release_stalled_session(name);
-          }
-          control::destroy_session(name);
+          control::destroy_session(name, name == stalled);
         }
       },
       [this](const std::string& error) {
@@ -302,6 +299,10 @@ bool SessionKeeper::stop(bool for_good) {
   }
   loop_.run_until([this] { return !client_ || !client_->is_attached() || client_->is_drained(); },
                   second);
+  // A stall may be too young to have been noticed, and there is no later chance.
+  if (client_ && (client_->state() == State::stalled || !client_->is_drained())) {
+    stalled_session_ = reader_->name();
+  }
   client_.reset();
   if (reader_) {
     reader_->finish();
@@ -312,8 +313,12 @@ bool SessionKeeper::stop(bool for_good) {
   const auto is_idle = [this] { return !control_.busy(); };
   loop_.run_until(is_idle, 300 * millisecond);
   if (is_idle()) {
-    control_.run([prefix = prefix_] { control::destroy_sessions_starting_with(prefix); },
-                 [](const std::string& /*error*/) {});
+    remove_old_folders();
+    control_.run(
+        [prefix = prefix_, stalled = stalled_session_] {
+          control::destroy_sessions_starting_with(prefix, stalled);
+        },
+        [](const std::string& /*error*/) {});
     loop_.run_until(is_idle, 700 * millisecond);
   }
   daemons_.stop(1200 * millisecond);

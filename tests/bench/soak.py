@@ -11,11 +11,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.app import traced
+from harness.app import DIES_IN_MID_WRITE, traced
 from harness.backends import Carbon
 from harness.daemon import STATE, Daemon
 from harness.lttng import lttng, sessions, shared_memory_in_use
-from harness.machine import ALICE, BOB, CLRTAP
+from harness.machine import ALICE, BOB
 from harness.waiting import eventually
 from measuring import machine, memory_bytes
 
@@ -56,14 +56,15 @@ class Soak:
 
     def inject_faults(self):
         daemon, host = self.daemon, self.host
-        dies = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
         faults = {
             "relay killed": lambda: os.kill(daemon.embedded("lttng-relayd"), signal.SIGKILL),
             "sessiond killed": lambda: os.kill(daemon.embedded("lttng-sessiond"), signal.SIGKILL),
             "relay hung": lambda: self.hang("lttng-relayd"),
             "sessiond hung": lambda: self.hang("lttng-sessiond"),
             "session destroyed": lambda: lttng(host, "destroy", "--no-wait", "--all", check=False),
-            "buffer stalled": lambda: host.run(*traced("throw=1"), env=dies, check=False),
+            "buffer stalled": lambda: host.run(
+                *traced("throw=1"), env=DIES_IN_MID_WRITE, check=False
+            ),
             "reload": lambda: daemon.reload(**CONFIG, metrics={"jit": self.random.random() < 0.5}),
         }
         while not self.done.wait(self.random.uniform(10, 40)):

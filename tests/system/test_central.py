@@ -4,11 +4,10 @@ import signal
 import time
 
 import pytest
-from harness.app import assert_exact, traced
+from harness.app import DIES_IN_MID_WRITE, assert_exact, traced
 from harness.daemon import Daemon
 from harness.hosts import COLLECTOR, Host, Network
 from harness.lttng import live_session_commands
-from harness.machine import CLRTAP
 from harness.waiting import eventually
 
 
@@ -84,8 +83,7 @@ def test_a_sender_renews_its_session(machine, network, collector):
     assert collector.scrape().gaps() == {}
 
     earlier = folders()
-    dies = ["env", f"LD_PRELOAD={CLRTAP.parent}/libdie_in_mid_write.so"]
-    host.run(*dies, *traced("throw=1"), check=False)
+    host.run(*traced("throw=1"), env=DIES_IN_MID_WRITE, check=False)
     await_one_new_session(earlier)
     after_stall = host.app()
     after_stall.do("throw=9")

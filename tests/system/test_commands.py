@@ -109,3 +109,11 @@ def test_a_second_clrtap_is_refused(machine, daemon):
     result = machine.run(CLRTAP, "run", "--config", other.config_file, check=False)
     assert result.returncode == 1 and "cannot listen on 127.0.0.1:10464" in result.stderr
     assert daemon.is_ready() and len(sessions(machine)) == 1
+
+
+def test_the_quickstart_shows_moving_numbers_and_leaves_nothing_running(machine):
+    output = machine.run(SOURCE / "deploy/quickstart.sh", "--seconds", "5", timeout=900).stdout
+    assert "http://127.0.0.1:10464/" in output
+    megabytes = [float(row) for row in re.findall(r"^(?: +\d+){3} +([\d.]+)", output, re.M)]
+    assert megabytes[-1] > megabytes[0] > 0
+    assert machine.processes() == {}

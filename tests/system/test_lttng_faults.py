@@ -5,10 +5,10 @@ import signal
 import time
 
 import pytest
-from harness.app import App, assert_exact, traced
+from harness.app import DIES_IN_MID_WRITE, App, assert_exact, traced
 from harness.daemon import STATE, Daemon
 from harness.lttng import Lttng, lttng, sessions, shared_memory_in_use
-from harness.machine import ALICE, BOB, CLRTAP
+from harness.machine import ALICE, BOB
 from harness.waiting import eventually
 
 QUICK = {"daemon_timeout": "1s"}
@@ -122,8 +122,7 @@ def test_an_app_that_dies_in_mid_write_stalls_nobody_for_long(machine, daemon):
     healthy = App(machine, user=BOB)
     healthy.begin("throw-paced=3000 collect-often=20 " * 14)
     session = sessions(machine)
-    dies = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
-    result = machine.run(*traced("throw=1"), user=ALICE, env=dies, check=False)
+    result = machine.run(*traced("throw=1"), user=ALICE, env=DIES_IN_MID_WRITE, check=False)
     died = time.monotonic()
     assert result.returncode == -signal.SIGKILL
 

@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from harness.app import App, assert_exact, traced
+from harness.app import DIES_IN_MID_WRITE, App, assert_exact, traced
 from harness.backends import Carbon
 from harness.daemon import STATE, Daemon
 from harness.lttng import sessions, shared_memory_in_use
@@ -114,14 +114,16 @@ def test_an_unusable_checkpoint_means_a_clean_start(machine, services, harm):
     assert len(sessions(machine)) == 1
 
 
-@pytest.mark.parametrize("way", ["interrupt", "cleanup"])
+@pytest.mark.parametrize("way", ["interrupt", "interrupt-while-stalled", "cleanup"])
 def test_a_stop_for_good_leaves_nothing_of_its_own(machine, services, way):
     daemon = Daemon(machine, lttng=services.config).start()
     machine.run(*traced("throw=5"))
     daemon.caught_up()
     foreign = next(services.output.iterdir()) / "someone-elses-20270101-000000"
     foreign.mkdir()
-    daemon.stop(signal.SIGINT if way == "interrupt" else signal.SIGTERM)
+    if way == "interrupt-while-stalled":
+        machine.run(*traced("throw=1"), env=DIES_IN_MID_WRITE, check=False)
+    daemon.stop(signal.SIGTERM if way == "cleanup" else signal.SIGINT)
     if way == "cleanup":
         machine.run(CLRTAP, "cleanup", "--config", daemon.config_file)
     eventually(lambda: sessions(machine) == [])

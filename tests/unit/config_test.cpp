@@ -42,8 +42,9 @@ auto plain_values(const Config& config) {
 TEST_CASE("the shipped config shows the defaults, however it is saved") {
   const std::string all_keys = replaced(shipped(), R"((?m)^( *)#([a-z]|  ))", R"(\1\2)");
   const std::string text = GENERATE_COPY(
-      as<std::string>{}, all_keys, replaced(all_keys, "\n", "\r\n"), "\xEF\xBB\xBF" + all_keys,
-      "\xEF\xBB\xBF" + replaced(all_keys, "\n", "\r\n"), "---\n" + all_keys + "\n---\n",
+      as<std::string>{}, all_keys, replaced(all_keys, "\n", "\r\n"), replaced(all_keys, "\n", "\r"),
+      "\xEF\xBB\xBF" + all_keys, "\xEF\xBB\xBF" + replaced(all_keys, "\n", "\r\n"),
+      "---\n" + all_keys + "\n---\n",
       replaced(all_keys, R"((?m): ([0-9][^ \n]*|true|false)$)", R"(: "\1")"),
       replaced(all_keys, "(?m)$", "  "),
       replaced(all_keys, R"((?m): ([0-9.]+)(s|MiB)$)", R"(: \1 \2)"));
@@ -89,6 +90,8 @@ TEST_CASE("a near miss names file, line, key and cause") {
       {"lttng:\n  colour: red", "f:2: lttng.colour: unknown key; expected one of buffer_size, "},
       {"graphite:\n  address:a:2003", "f:1: graphite: expected 'key: value' lines, with a space"},
       {"graphite:\n\taddress: a", "indent with spaces"},
+      {"web:\n  timeout:\u00a01s\n  listen_address: a:1", "has a no-break space"},
+      {"```yaml\nweb:\n```", "remove the ``` lines"},
       {"graphite:\n  interval: 10", "f:2: graphite.interval: expected a duration with a unit"},
       {"graphite:\n  interval: 1,5s", "but found '1,5s'"},
       {"graphite:\n  interval: 1.5s", "expected a whole number of seconds"},

@@ -10,6 +10,7 @@ GC_MODES = {
     "concurrent": {"COMPlus_gcConcurrent": "1"},
     "server": {"COMPlus_gcServer": "1"},
 }
+DIES_IN_MID_WRITE = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
 
 
 def traced(*steps, config=None, assembly=WORKLOAD):
