@@ -10,9 +10,17 @@ void Metadata::append(std::string_view bytes) {
   // CTF 1.8, section 7.1: magic, UUID, checksum, content and packet size in bits, five more bytes.
   constexpr std::size_t header_size = 37;
   constexpr std::uint32_t magic = 0x75D11D57;
+  if (size_ == 0) {
+    // That section also allows plain text, which opens with "/* CTF 1.8". LTTng 2.16 sends it.
+    is_plain_text_ = bytes.starts_with('/');
+  }
   size_ += bytes.size();
   if (size_ > max_size) {
     throw BadData{"the trace's metadata is larger than 32 MiB"};
+  }
+  if (is_plain_text_) {
+    append_text(bytes);
+    return;
   }
   unparsed_ += bytes;
   std::string_view rest = unparsed_;
@@ -65,8 +73,12 @@ const StreamClass& Metadata::stream_class(std::uint64_t id) const {
 
 void Metadata::add_stream(const Block& block) {
   const Struct header = block.structure("event.header");
-  const bool compact = header.name == "event_header_compact";
-  if (!compact && header.name != "event_header_large") {
+  // By its shape, since newer versions of LTTng do not name it.
+  const bool is_id_and_variant =
+      header.fields.size() == 2 && header.fields[0].name == "id" && header.fields[1].name == "v";
+  const std::uint64_t id_bits = is_id_and_variant ? header.fields[0].type.bits : 0;
+  const bool compact = id_bits == 5;
+  if (!compact && id_bits != 16) {
     throw BadData{"a stream's event header is not one of LTTng's"};
   }
   StreamClass stream{.packet_context = Layout{{block.structure("packet.context")}},

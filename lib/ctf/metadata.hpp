@@ -40,7 +40,8 @@ class Metadata {
   static constexpr std::size_t max_stream_classes = 64;
   static constexpr std::size_t max_fields = 1'000'000;
 
-  /// Takes more of the metadata stream, which is packets of text, cut anywhere. Throws BadData.
+  /// Takes more of the metadata stream, which is text or packets of it, cut anywhere. Throws
+  /// BadData.
   void append(std::string_view bytes);
   void append_text(std::string_view text);
 
@@ -55,6 +56,7 @@ class Metadata {
   void add_event(Block block);
   void compile(const Block& event);
 
+  bool is_plain_text_ = false;
   std::string unparsed_;
   std::size_t size_ = 0;
   std::size_t event_classes_ = 0;

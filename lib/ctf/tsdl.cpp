@@ -179,8 +179,10 @@ bool TsdlParser::scan(char character) {
       inside_ = Inside::code;
       previous_ = 0;
     }
-  } else if (previous == '/' && character == '*') {
-    inside_ = Inside::comment;
+  } else if (inside_ == Inside::line_comment) {
+    inside_ = character == '\n' ? Inside::code : inside_;
+  } else if (previous == '/' && (character == '*' || character == '/')) {
+    inside_ = character == '*' ? Inside::comment : Inside::line_comment;
     previous_ = 0;
   } else if (character == '"') {
     inside_ = Inside::string;
@@ -196,12 +198,15 @@ bool TsdlParser::scan(char character) {
 }
 
 std::vector<Block> TsdlParser::append(std::string_view text) {
+  const auto is_in_comment = [this] {
+    return inside_ == Inside::comment || inside_ == Inside::line_comment;
+  };
   std::vector<Block> blocks;
   for (const char character : text) {
     // Comments are dropped here, so the grammar sees just the braces that were counted.
-    const bool was_comment = inside_ == Inside::comment;
+    const bool was_comment = is_in_comment();
     const bool ends_statement = scan(character);
-    if (inside_ == Inside::comment && !was_comment) {
+    if (is_in_comment() && !was_comment) {
       statement_.back() = ' ';
     } else if (!was_comment) {
       statement_.push_back(character);

@@ -44,7 +44,7 @@ class TsdlParser {
   /// True if `character` ends a top-level statement.
   bool scan(char character);
 
-  enum class Inside : std::uint8_t { code, string, escape, comment };
+  enum class Inside : std::uint8_t { code, string, escape, comment, line_comment };
   std::string statement_;
   Inside inside_ = Inside::code;
   char previous_ = 0;

@@ -53,6 +53,7 @@ void force_ctf_1_8(lttng_session_descriptor* descriptor) {
 void add_channel(lttng_handle* handle, lttng_domain& domain, const Recipe& recipe) {
   const auto channel = own<lttng_channel, lttng_channel_destroy>(lttng_channel_create(&domain));
   copy_name(channel->name, channel_name);
+  channel->enabled = 1;         // 2.13 ignores this, and 2.16 would record nothing without it.
   channel->attr.overwrite = 0;  // A full buffer discards and counts; it never makes the app wait.
   channel->attr.subbuf_size = recipe.sub_buffer_size;
   channel->attr.num_subbuf = recipe.sub_buffer_count;

@@ -46,6 +46,24 @@ TEST_CASE("metadata grows, and two classes may share a name") {
   CHECK(events.at(Record::end)->layout.find("Count").offset == 8);
 }
 
+TEST_CASE("metadata may be plain text, with line comments and an unnamed header, as in 2.16") {
+  constexpr std::string_view text = R"(/* CTF 1.8 */
+stream { id = 0; // a comment; with { and "
+  event.header := struct {
+    enum : integer { size = 16; align = 8; } { "extended" = 65535, "compact" = 0 ... 65534, } id;
+    variant <id> { struct { integer { size = 32; align = 8; } timestamp; } compact; } v;
+  };
+};
+event { name = "a://b"; id = 0; stream_id = 0; };
+)";
+  ctf::Metadata metadata;
+  for (const char& byte : text) {
+    metadata.append({&byte, 1});
+  }
+  CHECK_FALSE(metadata.stream_class(0).header.compact);
+  CHECK(metadata.stream_class(0).events.at(0)->name == "a://b");
+}
+
 TEST_CASE("a packet that ends inside an event is refused") {
   ctf::Metadata metadata;
   metadata.append_text(metadata_text());
