@@ -45,10 +45,10 @@ trace {{ byte_order = le; packet.header := struct {{ uint32_t magic; uint8_t uui
 env {{ hostname = "a \" ; }} b"; tracer_buffering_scheme = "uid"; tracer_buffering_id = 7; }};
 struct packet_context {{ uint64_t timestamp_begin; uint64_t timestamp_end; uint64_t content_size;
   uint64_t packet_size; uint64_t packet_seq_num; unsigned long events_discarded; }};
-struct event_header_{} {{ enum : uint16_t {{ compact = 0 ... 30, extended = 31 }} id;
+struct event_header {{ enum : integer {{ size = {}; align = 1; }} {{ compact = 0 ... 30, extended = 31 }} id;
   variant <id> {{ struct {{ uint32_t timestamp; }} compact; }} v; }} align({});
 )",
-                      integer(64), dialect.compact ? "compact" : "large", dialect.aligned ? 32 : 8);
+                      integer(64), dialect.compact ? 5 : 16, dialect.aligned ? 32 : 8);
   const auto event = [&](int id, const char* name, const char* fields) {
     text += fmt::format(
         "event {{ name = \"DotNETRuntime:{}\"; id = {}; stream_id = 0; fields := struct {{ {} }}; "
@@ -56,11 +56,10 @@ struct event_header_{} {{ enum : uint16_t {{ compact = 0 ... 30, extended = 31 }
         name, id, fields);
   };
   event(Record::suspend, "GCSuspendEEBegin_V1", "uint32_t _Reason;");  // Before its stream.
-  text += fmt::format(
-      "stream {{ id = 0; event.header := struct event_header_{}; packet.context := struct "
-      "packet_context; event.context := struct {{ uint32_t _vpid; uint32_t _vtid; }}; }};\n",
-      dialect.compact ? "compact" : "large");
-  event(Record::start, "GCStart_V2", "uint32_t _Count; uint32_t _Depth;");
+  text += R"(stream { id = 0; event.header := struct event_header;
+  packet.context := struct packet_context;
+  event.context := struct { uint32_t _vpid; uint32_t _vtid; }; };)";
+      event(Record::start, "GCStart_V2", "uint32_t _Count; uint32_t _Depth;");
   event(Record::end, "GCEnd_V1", "uint32_t _Count; uint32_t _Depth;");
   event(Record::restart, "GCRestartEEEnd_V1", "");
   event(Record::caught, "ExceptionCatchStart", "string _MethodName; uint16_t _ClrInstanceID;");
