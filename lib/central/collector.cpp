@@ -33,7 +33,9 @@ void Collector::configure(const Settings& settings) {
   if (!settings.sessions) {
     server_.reset();
     lister_.reset();
-    hosts_.clear();
+    for (auto& [name, host] : hosts_) {
+      host.disconnect();
+    }
   } else if (!server_ || settings.listen_address != settings_.listen_address) {
     server_ = std::make_unique<exporters::HttpServer>(
         context_.loop, settings.listen_address, 5 * second,
@@ -135,6 +137,9 @@ exporters::HttpResponse Collector::respond(std::string_view target) const {
 }
 
 void Collector::add_samples(std::vector<metrics::Sample>& samples) const {
+  if (!lister_) {
+    return;
+  }
   for (const auto& [name, host] : hosts_) {
     samples.push_back({.metric = &host_up,
                        .labels = {table_.host(host.id()).name},

@@ -24,9 +24,11 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
   std::erase_if(given_up_, [&](const std::string& name) { return !is_listed(name); });
   const std::size_t given_up_before = given_up_.size();
   if (reader_ && !client_) {
-    read(live_timer_);  // From a checkpoint.
+    read(live_timer_);
   }
-  if (client_ && client_->state() == State::ended) {
+  if (client_ && client_->state() == State::bad_data) {
+    log::warning("host {}: {}", name_, client_->cause());
+  } else if (client_ && client_->state() == State::ended) {
     drop_session();
   }
 
@@ -47,7 +49,7 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
       reader_->begin_handover(reader_->newest_time() + time_to_start + live_timer_);
     }
     if ((reader_->is_handing_over() && reader_->is_drained()) ||
-        elapsed(handover_began_, now) > handover_patience) {
+        client_->state() == State::bad_data || elapsed(handover_began_, now) > handover_patience) {
       switch_to(*newest);
     }
   }

@@ -27,6 +27,8 @@ class RemoteHost {
 
   /// `sessions` are the host's that the relay has now. Returns those that have just been given up.
   std::vector<std::string> follow(const std::vector<ListedSession>& sessions);
+  /// Keeps its place, from which the next follow() goes on.
+  void disconnect() { client_.reset(); }
   /// One of lttng::verdict, for a session that the relay has.
   [[nodiscard]] std::string_view verdict_on(const std::string& session) const;
 

@@ -57,6 +57,8 @@ struct GraphiteSender::Connection {
       if (const GraphiteQueue::Batch batch = queue.next()) {
         co_await client.write(*batch);
         queue.mark_written(batch);
+      } else if (monotonic_now() < distrust_until) {
+        break;
       } else {
         co_await pause(idle, second);
       }
@@ -98,6 +100,7 @@ struct GraphiteSender::Connection {
     client.close();
     if (!stopped) {
       queue.rewind();
+      distrust_until = monotonic_now() + (60 * minute);
       health.on_graphite_error();
       log::warning("carbon at {}: {}; points wait in the queue", carbon.text(), cause.message());
     }
@@ -109,6 +112,8 @@ struct GraphiteSender::Connection {
   TcpClient client;
   asio::steady_timer idle;
   asio::steady_timer backoff;
+  /// After a failure each flush is confirmed at once: a proxy may be closing idle connections.
+  Nanos distrust_until = 0;
   bool stopped = false;
 };
 

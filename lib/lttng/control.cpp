@@ -6,6 +6,7 @@
 #include <netdb.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <span>
@@ -48,6 +49,28 @@ void force_ctf_1_8(lttng_session_descriptor* descriptor) {
   if (void* function = ::dlsym(RTLD_DEFAULT, "lttng_session_descriptor_set_trace_format")) {
     reinterpret_cast<SetFormat>(function)(descriptor, ctf_1_8);
   }
+}
+
+/// With buffers for each process, and not each user, LTTng loses brief ones entirely.
+lttng_domain user_space_domain() {
+  lttng_domain domain{};
+  domain.type = LTTNG_DOMAIN_UST;
+  domain.buf_type = LTTNG_BUFFER_PER_UID;
+  return domain;
+}
+
+auto open_session(const std::string& name, lttng_domain domain) {
+  return own<lttng_handle, lttng_destroy_handle>(lttng_create_handle(name.c_str(), &domain));
+}
+
+/// `list` fills in an array of channels or events, and returns its length or an error.
+template <class Item>
+bool none_is_disabled(const auto& list) {
+  Item* items = nullptr;
+  const int count = list(&items);
+  const std::unique_ptr<Item, decltype(&std::free)> owner{items, std::free};
+  return std::all_of(items, items + std::max(count, 0),
+                     [](const Item& item) { return item.enabled; });
 }
 
 void add_channel(lttng_handle* handle, lttng_domain& domain, const Recipe& recipe) {
@@ -98,6 +121,15 @@ std::optional<std::vector<SessionState>> list_sessions() {
   return sessions;
 }
 
+bool is_intact(const std::string& name) {
+  const auto handle = open_session(name, user_space_domain());
+  return none_is_disabled<lttng_channel>(
+             [&](lttng_channel** items) { return lttng_list_channels(handle.get(), items); }) &&
+         none_is_disabled<lttng_event>([&](lttng_event** items) {
+           return lttng_list_events(handle.get(), channel_name, items);
+         });
+}
+
 void start_session(const std::string& name, const Recipe& recipe) {
   const auto descriptor = own<lttng_session_descriptor, lttng_session_descriptor_destroy>(
       lttng_session_descriptor_live_network_create(name.c_str(), recipe.relay_url.c_str(), nullptr,
@@ -105,12 +137,8 @@ void start_session(const std::string& name, const Recipe& recipe) {
   force_ctf_1_8(descriptor.get());
   check_code(lttng_create_session_ext(descriptor.get()), "create the session");
 
-  // With buffers for each process, LTTng loses brief ones entirely.
-  lttng_domain domain{};
-  domain.type = LTTNG_DOMAIN_UST;
-  domain.buf_type = LTTNG_BUFFER_PER_UID;
-  const auto handle =
-      own<lttng_handle, lttng_destroy_handle>(lttng_create_handle(name.c_str(), &domain));
+  lttng_domain domain = user_space_domain();
+  const auto handle = open_session(name, domain);
   add_channel(handle.get(), domain, recipe);
   for (const clr::Tracepoint& tracepoint : recipe.tracepoints) {
     enable(handle.get(), tracepoint);

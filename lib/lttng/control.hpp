@@ -18,6 +18,9 @@ struct SessionState {
 /// The sessions that this user may control, or nothing if no session daemon is there.
 std::optional<std::vector<SessionState>> list_sessions();
 
+/// Whether the channel and all its events are still enabled.
+bool is_intact(const std::string& name);
+
 /// Creates a live session and starts it. When this returns, every registered app records into it.
 void start_session(const std::string& name, const Recipe& recipe);
 

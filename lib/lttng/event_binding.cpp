@@ -1,6 +1,7 @@
 #include "lttng/event_binding.hpp"
 
 #include "clr/tracepoints.hpp"
+#include "support/log.hpp"
 
 namespace clrtap::lttng {
 namespace {
@@ -46,7 +47,15 @@ EventBinding::EventBinding(const ctf::EventClass& event_class, std::size_t point
       packed_{event_class.layout.find(clr::packed_field)},
       pointer_size_{pointer_size} {
   const clr::EventType* type = clr::find_event_type(event_class.name);
-  if (type == nullptr || !type->live || pid_.kind == ctf::Place::Kind::absent) {
+  if (type == nullptr || !type->live) {
+    return;
+  }
+  if (pid_.kind == ctf::Place::Kind::absent) {
+    log::warning(
+        "a session lacks the vpid context, so its events are of no process, and are dropped");
+    read_ = [](const EventBinding&, const ctf::Record&, clr::Event&, std::string&) {
+      return false;
+    };
     return;
   }
   for (const std::string_view name : clr::field_names(type->blank)) {

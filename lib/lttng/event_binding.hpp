@@ -16,12 +16,12 @@ class EventBinding {
   EventBinding() = default;
   EventBinding(const ctf::EventClass& event_class, std::size_t pointer_size);
 
-  /// False for a class that feeds no metric, or whose events do not say which process they are of.
+  /// False for a class that feeds no metric.
   [[nodiscard]] bool is_used() const { return read_ != nullptr; }
   [[nodiscard]] bool is_ordered() const { return ordered_; }
 
   /// Fills in the process, thread and payload. Text lives in the record or in `scratch`. False if a
-  /// packed payload is too short.
+  /// packed payload is too short, or the event does not say which process it is of.
   bool read(const ctf::Record& record, clr::Event& event, std::string& scratch) const {
     return read_(*this, record, event, scratch);
   }

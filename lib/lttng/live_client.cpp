@@ -8,6 +8,14 @@
 
 namespace clrtap::lttng {
 
+namespace {
+
+constexpr Nanos quick_retry = 250 * millisecond;
+/// Longer than the keeper waits before it replaces a session that gives bad data.
+constexpr Nanos slow_retry = 5 * second;
+
+}  // namespace
+
 struct LiveClient::Connection {
   Connection(asio::io_context& context, Settings given, SessionReader& reader, LiveClient& watch)
       : settings{std::move(given)},
@@ -18,10 +26,13 @@ struct LiveClient::Connection {
 
   static Task<> run(std::shared_ptr<Connection> self) {
     while (self->owner != nullptr && self->owner->state() != State::ended) {
-      Nanos delay = 250 * millisecond;
+      self->greeted_at = never;
       try {
         co_await self->read();
       } catch (const boost::system::system_error& error) {
+        if (error.code() == asio::error::timed_out) {
+          self->greeted_at = never;  // The relay hangs, which is not the session's fault.
+        }
         self->fail(State::unreachable, error.code().message());
       } catch (const RelayRefused& error) {
         self->fail(State::unreachable, error.what());
@@ -30,9 +41,8 @@ struct LiveClient::Connection {
       } catch (const BadData& error) {
         self->session.context().health.on_drop(Drop::relay_bad_data, 1);
         self->fail(State::bad_data, error.what());
-        delay = second;
       }
-      co_await pause(self->timer, delay);
+      co_await pause(self->timer, self->is_hopeless() ? slow_retry : quick_retry);
     }
   }
 
@@ -51,6 +61,7 @@ struct LiveClient::Connection {
       const std::span<char> space = input.space_for(viewer.needed());
       input.commit(co_await client.read_some(asio::buffer(space.data(), space.size())));
       input.discard(viewer.consume(input.data(), monotonic_now()));
+      greeted_at = std::min(greeted_at, monotonic_now());
       if (viewer.is_round_over()) {
         owner->enter(viewer.has_stalled_stream() ? State::stalled : State::reading);
         caught_up = viewer.rest() > 0;
@@ -71,8 +82,17 @@ struct LiveClient::Connection {
     ::setsockopt(client.socket().native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof(on));
   }
 
+  /// The relay answers, and yet fails each time: its files are gone, or another viewer has
+  /// attached.
+  [[nodiscard]] bool is_hopeless() const { return brief_connections >= 4; }
+
   void fail(State state, const std::string& cause) {
     client.close();
+    const bool was_brief = greeted_at != never && elapsed(greeted_at, monotonic_now()) < slow_retry;
+    brief_connections = was_brief ? brief_connections + 1 : 0;
+    if (state == State::unreachable && is_hopeless()) {
+      state = State::bad_data;
+    }
     if (owner != nullptr) {
       owner->enter(state, "relay at " + settings.relay.live().text() + ": " + cause);
     }
@@ -84,6 +104,8 @@ struct LiveClient::Connection {
   TcpClient client;
   asio::steady_timer timer;
   bool caught_up = false;
+  Nanos greeted_at = never;
+  unsigned brief_connections = 0;  // In a row.
 };
 
 LiveClient::LiveClient(EventLoop& loop, const Settings& settings, SessionReader& session,

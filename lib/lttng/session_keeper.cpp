@@ -119,9 +119,10 @@ void SessionKeeper::survey() {
   const Nanos asked = monotonic_now();
   const bool attached = client_ && client_->is_attached();
   control_.run(
-      [result, attached, relay = settings_.relay_contact()] {
+      [result, attached, name = reader_ ? reader_->name() : "", relay = settings_.relay_contact()] {
         result->relay_listens = attached || control::is_listening(relay);
         result->sessions = control::list_sessions();
+        result->is_intact = !attached || !result->sessions || control::is_intact(name);
       },
       [this, result, asked](const std::string& error) {
         const Nanos now = monotonic_now();
@@ -173,7 +174,7 @@ void SessionKeeper::on_survey(const Survey& survey) {
     }
   }
   const State state = client_ ? client_->state() : State::ended;
-  session_confirmed_ = current != nullptr && current->active;
+  session_confirmed_ = current != nullptr && current->active && survey.is_intact;
   remove_old_folders();
 
   if (!strays.empty()) {
@@ -183,7 +184,7 @@ void SessionKeeper::on_survey(const Survey& survey) {
   } else if (!reader_) {
     start_successor(false);
   } else if (!session_confirmed_) {
-    go_blind(Gap::session_lost, "the session has been stopped or destroyed");
+    go_blind(Gap::session_lost, "the session has been stopped, disabled or destroyed");
     start_successor(false);
   } else if (state == State::ended) {
     go_blind(Gap::relay_lost, client_->cause());
@@ -194,7 +195,8 @@ void SessionKeeper::on_survey(const Survey& survey) {
     go_blind(Gap::stalled_buffer, "a buffer has stalled, as when an app dies in mid-write");
     stalled_session_ = reader_->name();
     start_successor(true);
-  } else if (state == State::reading && fingerprint_ != recipe_.fingerprint()) {
+  } else if (state == State::reading &&
+             (fingerprint_ != recipe_.fingerprint() || reader_->has_gathered_users())) {
     start_successor(true);
   }
 }

@@ -49,6 +49,7 @@ class SessionKeeper {
  private:
   struct Survey {
     bool relay_listens = false;
+    bool is_intact = true;
     std::optional<std::vector<control::SessionState>> sessions;
   };
   struct Successor {

@@ -29,6 +29,7 @@ void SessionReader::release(Nanos idle_progress) {
   if (!context_.remote_host.empty()) {
     idle_progress = context_.outgoing.end();
   }
+  first_users_ = first_users_.value_or(traces_.size());
   Nanos progress = never;
   for (auto& [path, trace] : traces_) {
     const Nanos released = trace.merge().release(context_.sink);
@@ -64,7 +65,7 @@ void SessionReader::finish() {
 
 void SessionReader::persist(Archive& archive) {
   archive(name_, folder_, started_, context_.incoming, context_.outgoing, traces_,
-          inherited_unbroken_since_, progress_);
+          inherited_unbroken_since_, progress_, first_users_);
 }
 
 }  // namespace clrtap::lttng

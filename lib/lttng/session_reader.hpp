@@ -35,6 +35,13 @@ class SessionReader {
   /// back, that is `idle_progress`, which is on this machine's clock.
   void release(Nanos idle_progress);
 
+  /// Whether several users have come since the session began. A user's buffers last as long as the
+  /// session, and a new one has only those of apps that still run.
+  [[nodiscard]] bool has_gathered_users() const {
+    const std::size_t first = first_users_.value_or(traces_.size());
+    return traces_.size() > first + std::max<std::size_t>(4, first / 4);
+  }
+
   /// Stops counting at `cut`, from when another session is recording the same events.
   void begin_handover(Nanos cut) { context_.outgoing = Handover{cut}; }
   [[nodiscard]] bool is_handing_over() const { return context_.outgoing.cut() != never; }
@@ -59,6 +66,7 @@ class SessionReader {
   std::map<std::string, TraceReader> traces_;
   std::map<std::string, Nanos> inherited_unbroken_since_;
   Nanos progress_ = 0;
+  std::optional<std::size_t> first_users_;
 };
 
 }  // namespace clrtap::lttng

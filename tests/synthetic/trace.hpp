@@ -59,7 +59,7 @@ struct event_header {{ enum : integer {{ size = {}; align = 1; }} {{ compact = 0
   text += R"(stream { id = 0; event.header := struct event_header;
   packet.context := struct packet_context;
   event.context := struct { uint32_t _vpid; uint32_t _vtid; }; };)";
-      event(Record::start, "GCStart_V2", "uint32_t _Count; uint32_t _Depth;");
+  event(Record::start, "GCStart_V2", "uint32_t _Count; uint32_t _Depth;");
   event(Record::end, "GCEnd_V1", "uint32_t _Count; uint32_t _Depth;");
   event(Record::restart, "GCRestartEEEnd_V1", "");
   event(Record::caught, "ExceptionCatchStart", "string _MethodName; uint16_t _ClrInstanceID;");

@@ -1,6 +1,7 @@
 """Carbon is away or unwell, or the wall clock steps. With a point a second, a few seconds here are
 as many flushes as a minute or two by default; tests/bench/soak.py has the ten-minute outage."""
 
+import contextlib
 import glob
 import signal
 import socket
@@ -72,6 +73,18 @@ def test_a_peer_that_never_reads_delays_nothing_and_overflow_drops_the_oldest(ma
     carbon = Carbon(machine).start()
     eventually(lambda: carbon.last("dotnet.*.Workload.0.exceptions.total") == 50)
     assert min(carbon.points(EVENTS)) > since + 1
+
+
+def test_a_peer_that_closes_idle_connections_does_not_get_the_history_each_time(machine):
+    stamps = []
+    with socket.create_server(("127.0.0.1", 2003)) as listener:
+        start(machine)
+        while len(set(stamps)) < 6:
+            with listener.accept()[0] as peer, contextlib.suppress(TimeoutError):
+                peer.settimeout(0.4)
+                for line in peer.makefile():
+                    stamps += line.split()[2:] if ".self.events.total" in line else []
+    assert len(stamps) <= 9
 
 
 def test_carbon_moves_to_another_address(machine):

@@ -117,3 +117,22 @@ def test_sessions_made_by_hand_are_read_if_they_match(network, collector):
     for host in list(hosts)[:2]:
         await_exact(collector, host, apps[host])
     assert set(collector.scrape().by("host", "clrtap_central_host_up")) == {"a", "b"}
+
+    collector.reload(lttng=network.collector_config["lttng"])
+    eventually(lambda: not collector.scrape().series("clrtap_central_host_up"))
+    collector.reload(**network.collector_config)
+    for host in list(hosts)[:2]:
+        apps[host].do("throw=10")
+        await_exact(collector, host, apps[host])
+
+
+def test_a_session_without_pids_is_reported(network, collector):
+    host = Host(network, "a")
+    for command in live_session_commands("by-hand", ["ExceptionCatchStart"], COLLECTOR):
+        if command[0] != "add-context":
+            host.run("lttng", *command)
+    host.app().do("throw=3")
+    eventually(
+        lambda: collector.scrape().sum("clrtap_dropped_total", reason="malformed_event") == 3
+    )
+    assert "lacks the vpid context" in collector.log()

@@ -95,14 +95,38 @@ def test_its_own_daemons_are_replaced(machine, name, how):
     assert list(machine.processes().values()).count("lttng-consumerd") == 1
 
 
-@pytest.mark.parametrize("command", ["destroy", "stop", "clear"])
+@pytest.mark.parametrize(
+    "command",
+    ["destroy", "stop", "clear", "disable-event -u -c clr -a -s", "disable-channel -u clr -s"],
+)
 def test_someone_meddles_with_the_session(machine, daemon, command):
     app = running_app(machine, daemon)
-    lttng(machine, command, *sessions(machine))
+    lttng(machine, *command.split(), *sessions(machine))
     if command != "clear":  # That one harms nothing that was read already.
         eventually(lambda: daemon.scrape().gaps())
     assert_counting_resumes(daemon, app)
     eventually(lambda: len(sessions(machine)) == 1)
+
+
+def test_a_session_whose_files_are_gone_is_replaced(machine, services):
+    daemon = Daemon(machine, lttng=services.config).start()
+    app = running_app(machine, daemon)
+    daemon.stop()
+    for file in services.output.rglob("clr_*"):
+        file.unlink()
+    daemon.start(ready=False)
+    assert_counting_resumes(daemon, app, timeout=20)
+    assert daemon.scrape().gaps()
+
+
+def test_the_buffers_of_users_that_have_left_are_freed(machine, daemon):
+    app = running_app(machine, daemon)
+    for user in range(62001, 62007):
+        machine.run(*traced("throw=1"), user=user)
+    app.do("throw=5")
+    eventually(lambda: shared_memory_in_use() < 40 * 2**20)
+    scrape = daemon.caught_up()
+    assert scrape.sum("dotnet_exceptions_total") == 21 and scrape.gaps() == {}
 
 
 def test_repeated_relay_deaths_leak_no_shared_memory(machine, services):
