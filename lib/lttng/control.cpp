@@ -104,6 +104,17 @@ void enable(lttng_handle* handle, const clr::Tracepoint& tracepoint) {
         "enable " + tracepoint.name);
 }
 
+/// The relay of 2.13 files a session under the session daemon's id for it, but looks it up by its
+/// own when asked whether the session has gone. Its ids start one higher, so it would find the
+/// successor, and the old session would keep its buffers. Using up ids twice as fast keeps the two
+/// apart.
+void skip_a_session_id(const std::string& name) {
+  const auto descriptor = own<lttng_session_descriptor, lttng_session_descriptor_destroy>(
+      lttng_session_descriptor_create(name.c_str()));
+  check_code(lttng_create_session_ext(descriptor.get()), "create a session");
+  destroy_session(name, false);
+}
+
 }  // namespace
 
 std::optional<std::vector<SessionState>> list_sessions() {
@@ -131,6 +142,7 @@ bool is_intact(const std::string& name) {
 }
 
 void start_session(const std::string& name, const Recipe& recipe) {
+  skip_a_session_id(name + "-spacer");
   const auto descriptor = own<lttng_session_descriptor, lttng_session_descriptor_destroy>(
       lttng_session_descriptor_live_network_create(name.c_str(), recipe.relay_url.c_str(), nullptr,
                                                    recipe.live_timer / microsecond));

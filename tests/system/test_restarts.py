@@ -139,6 +139,7 @@ def test_a_valid_reload_keeps_counts_exact_and_an_invalid_one_is_refused(machine
         daemon.reload(metrics={"jit": jit})
         eventually(lambda: len(now := sessions(machine)) == 1 and now[0] not in seen)
         seen.update(sessions(machine))
+        eventually(lambda: shared_memory_in_use() < 20 * 2**20)
     account = app.finish()
 
     for config in ({"metrics": {"jit": "perhaps"}}, {"state_dir": "/run/elsewhere"}):
