@@ -10,7 +10,7 @@ function ranking(title, names, unit, none) {
     element(
       "tr",
       {},
-      element("td", { title: name }, name),
+      element("td", {}, name),
       element("td", {}, format(per_second, rateUnit)),
       element("td", { class: "note" }, `${format(total, unit)} in all`),
     ),
