@@ -46,6 +46,7 @@ class Metadata {
   void append_text(std::string_view text);
 
   [[nodiscard]] const Layout& packet_header() const { return packet_header_; }
+  [[nodiscard]] bool has_streams() const { return !streams_.empty(); }
   /// Throws BadData if there is none.
   [[nodiscard]] const StreamClass& stream_class(std::uint64_t id) const;
   [[nodiscard]] const Block& environment() const { return environment_; }

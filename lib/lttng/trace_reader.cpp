@@ -37,6 +37,14 @@ void TraceReader::bind(const ctf::EventClass& event_class) {
 
 void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
                              ReadContext& context) {
+  // LTTng passes on a new stream's first packet even if the app has yet to describe the stream. It
+  // then has no events, only a header and a context.
+  constexpr std::size_t empty_packet_size = 88;
+  if (!metadata_.has_streams() && bytes.size() <= empty_packet_size) {
+    std::uint64_t& next = streams_[stream_index].next_sequence_number;
+    next = std::max<std::uint64_t>(next, 1);
+    return;
+  }
   ctf::Packet packet{metadata_, bytes};
   if (clock_offset_ == 0 && context.clock_offset) {
     clock_offset_ = context.clock_offset(metadata_.clock());

@@ -69,6 +69,17 @@ TEST_CASE_METHOD(Live, "a stream far ahead of another is read no further than a 
   CHECK(health.events == 30'000);
 }
 
+TEST_CASE_METHOD(Live, "a stream's empty first packet may come before its metadata") {
+  lttng::TraceReader& trace = session->trace_at("ust/");
+  const std::size_t stream = trace.stream_named("0");
+  trace.add_packet(stream, packet_bytes({0, ms}), session->context());
+  trace.add_metadata(metadata_stream(metadata_text()));
+  trace.add_packet(stream, packet_bytes({ms, 3 * ms, 1, 0, {at(2 * ms, Record::caught)}}),
+                   session->context());
+  CHECK(value("exceptions") == 1);
+  CHECK(health.gaps.empty());
+}
+
 TEST_CASE("huge lengths are refused before their bytes are waited for") {
   namespace wire = lttng::wire;
   Relay relay{.streams = {{.packets = {{0, 1}}}}};
