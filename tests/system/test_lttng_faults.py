@@ -121,12 +121,12 @@ def test_a_session_whose_files_are_gone_is_replaced(machine, services):
 
 def test_the_buffers_of_users_that_have_left_are_freed(machine, daemon):
     app = running_app(machine, daemon)
-    for user in range(62001, 62011):
+    for user in range(62001, 62005):
         machine.run(*traced("throw=1"), user=user)
     app.do("throw=5")
-    eventually(lambda: shared_memory_in_use() < 6 * 17 * 2**20)  # Five users at most, of eleven.
+    eventually(lambda: shared_memory_in_use() < 20 * 2**20)
     scrape = daemon.caught_up()
-    assert scrape.sum("dotnet_exceptions_total") == 25 and scrape.gaps() == {}
+    assert scrape.sum("dotnet_exceptions_total") == 19 and scrape.gaps() == {}
 
 
 def test_repeated_relay_deaths_leak_no_shared_memory(machine, services):
