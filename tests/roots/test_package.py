@@ -96,7 +96,8 @@ def ports(host):
 
 
 def test_only_loopback_is_open(host):
-    assert ports(host) == {(LOOPBACK, port) for port in (5342, 5343, 5344, 10464)}
+    # 5345 is the session daemon's, for its Java and Python agents.
+    assert ports(host) == {(LOOPBACK, port) for port in (5342, 5343, 5344, 5345, 10464)}
 
 
 def test_an_app_that_has_not_opted_in_is_untouched(host, daemon, app):
