@@ -116,3 +116,32 @@ processes:
   #    labels: {team: checkout}
   #  - match: {app: dotnet-sdk}
   #    ignore: true
+
+# When a rule trips, save the trace of what led up to it: see docs/incidents.md.
+incidents:
+  # For a user who cannot write /var/lib/clrtap, the default is ~/.local/state/clrtap/incidents.
+  #directory: /var/lib/clrtap/incidents
+  # Limits for every app. Each is off until it is set.
+  #gc_pause_over: 500ms
+  #paused_share_over: 20%
+  #allocation_rate_over: 1GB/s
+  #exception_rate_over: 1000/s
+  #contention_rate_over: 1000/s
+  #heap_size_over: 8GiB
+  # How long all but gc_pause_over must hold.
+  #for: 30s
+  # Runs once the folder is written, with no shell. There is none by default.
+  #command: [/usr/share/clrtap/incident-commands/perf-profile.sh]
+  #command_timeout: 1m
+  # Rules for some apps, with any of the keys above from gc_pause_over on. These are tried first.
+  #rules:
+  #  - match: {app: Shop.Api}
+  #    gc_pause_over: 100ms
+  # The span of the trace, as far as lttng.ring_size holds it.
+  #before: 60s
+  #after: 3s
+  # After an incident, its app trips no rule for this long.
+  #cooldown: 10m
+  # Past either of these, the oldest incidents are removed.
+  #max_count: 50
+  #max_size: 2GiB

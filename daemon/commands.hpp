@@ -30,6 +30,9 @@ struct TopOptions {
 };
 int top(const std::filesystem::path& config_file, const TopOptions& options);
 
+/// `target` is a pid or an app. Empty means the whole host.
+int capture(const std::filesystem::path& config_file, const std::string& target);
+
 int check_config(const std::filesystem::path& config_file);
 int cleanup(const std::filesystem::path& config_file);
 int list_metrics();

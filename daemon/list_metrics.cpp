@@ -5,6 +5,7 @@
 #include "collectors/pipeline.hpp"
 #include "daemon/commands.hpp"
 #include "export/graphite.hpp"
+#include "incidents/ledger.hpp"
 #include "process/process.hpp"
 
 namespace clrtap::commands {
@@ -68,6 +69,7 @@ A heading such as `metrics.gc` is the config key that turns the family off.
   }
   std::vector<const Metric*> own = collectors::PipelineMetrics::all_declarations();
   own.push_back(&central::Collector::declaration());
+  std::ranges::copy(incidents::Ledger::declarations(), std::back_inserter(own));
   print_table("clrtap itself", own);
   return 0;
 }

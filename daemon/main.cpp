@@ -3,6 +3,8 @@
 
 #include "config/config.hpp"
 #include "daemon/commands.hpp"
+#include "incidents/job.hpp"
+#include "incidents/worker.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -75,6 +77,12 @@ int dispatch(int argc, char** argv) {
   top->add_option("--address", top_options.address, "The daemon's HOST:PORT");
   top->add_option("--sort", top_options.sort, "The column to sort by");
   top->add_flag("--once", top_options.once, "Print the table once, for scripts");
+
+  std::string target;
+  with_config(add("capture", "Have the daemon save the last minute's trace, and print its folder",
+                  [&] { return commands::capture(config_file, target); }))
+      ->add_option("PROCESS", target, "A pid or an app; the default is every process");
+  add(incidents::worker_command, "", incidents::work)->group("");  // Hidden.
 
   add("check-config", "Check a config file", [&] { return commands::check_config(config_file); })
       ->add_option("FILE", config_file)

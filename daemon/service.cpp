@@ -21,19 +21,22 @@ Service::Service(EventLoop& loop, config::Config config)
       state_directory_{config_},
       site_{loop,
             {.snapshot = [this](Nanos window) { return snapshot(window); },
-             .status = [this] { return status(); }}} {
+             .status = [this] { return status(); },
+             .incidents = [this] { return incidents_->newest(); }}} {
   log::set_level(config_.log_level);
   restore();
   web_.emplace(loop_, [this](std::string_view target) { return respond(target); }, health());
   web_->configure(config_.web);
   collector_->configure(config_.central);
   connect_graphite();
+  incidents_->start();
   pipeline_->start();
 
   last_stamp_ = unix_now() / config_.graphite.interval * config_.graphite.interval;
   loop_.repeat([this] { return flush_when_due(); });
   loop_.repeat([this] {
     pipeline_->tend();
+    incidents_->tend();
     state_directory_.check_space();
     web_->follow_files();
     if (elapsed(last_save_, monotonic_now()) >= save_interval) {
@@ -50,6 +53,9 @@ void Service::restore() {
     collector_.emplace(loop_, config_.lttng, config_.processes,
                        lttng::local_session_prefix(config_.state_dir), pipeline_->processes(),
                        health());
+    incidents_.emplace(loop_, config_, pipeline_->processes(),
+                       incidents::Watcher::Hooks{[this](Nanos window) { return snapshot(window); },
+                                                 [this] { save(); }});
   };
   start_afresh();
   const auto file = read_file(state_directory_.checkpoint(), checkpoint::max_size);
@@ -59,7 +65,7 @@ void Service::restore() {
   try {
     const std::string state = checkpoint::open(file.value_or(""), boot_id_);
     Archive archive{state};
-    archive(*pipeline_, *collector_);
+    archive(*pipeline_, *collector_, *incidents_);
     log::info("resuming from the checkpoint");
     if (!pipeline_->keeper().has_session()) {
       health().on_gap(Gap::restart);
@@ -74,7 +80,7 @@ void Service::restore() {
 void Service::save() {
   last_save_ = monotonic_now();
   Archive archive;
-  archive(*pipeline_, *collector_);
+  archive(*pipeline_, *collector_, *incidents_);
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
     replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
@@ -92,6 +98,7 @@ metrics::Snapshot Service::snapshot(Nanos window) {
   }
   metrics::Snapshot now = pipeline_->snapshot(status, std::min(window, config_.processes.window));
   collector_->add_samples(now.own);
+  incidents_->add_samples(now.own, std::min(window, config_.processes.window));
   return now;
 }
 
@@ -179,10 +186,12 @@ void Service::reconfigure(config::Config config) {
   log::set_level(config_.log_level);
   connect_graphite();
   pipeline_->reconfigure();
+  incidents_->reconfigure();
 }
 
 void Service::stop(bool for_good) {
   web_->close();
+  incidents_->stop();
   pipeline_->keeper().stop(for_good);
   flush_graphite(last_stamp_);
   save();

@@ -8,6 +8,7 @@
 #include "daemon/state_directory.hpp"
 #include "daemon/web_server.hpp"
 #include "export/graphite_sender.hpp"
+#include "incidents/watcher.hpp"
 #include "page/site.hpp"
 
 namespace clrtap {
@@ -46,6 +47,7 @@ class Service {
   std::string boot_id_ = process::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
   std::optional<central::Collector> collector_;
+  std::optional<incidents::Watcher> incidents_;
   page::Site site_;
   std::optional<WebServer> web_;
   std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;

@@ -1,4 +1,4 @@
-set(parts central clr collectors config ctf doctor eventpipe export lttng metrics page process recording support)
+set(parts central clr collectors config ctf doctor eventpipe export incidents lttng metrics page process recording support)
 
 if(CLRTAP_TOOLS)
   file(GLOB tools CONFIGURE_DEPENDS tools/*.cpp)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "config/diagnostics.hpp"
+#include "config/incidents.hpp"
 #include "config/rules.hpp"
 #include "config/schema.hpp"
 #include "config/setters.hpp"
@@ -86,7 +87,7 @@ std::filesystem::path default_state_dir() {
     return given;
   }
   if (::geteuid() == 0) {
-    return "/run/clrtap";
+    return system_state_dir;
   }
   const char* runtime = std::getenv("XDG_RUNTIME_DIR");
   // `su` passes on the variable of the user who ran it.
@@ -129,6 +130,7 @@ Config parse(const std::string& yaml, const std::string& name) {
        [&](const Value& value) { config.central.listen_address = value.as(parse_listen_address); }},
       {"central.collector_port", count(collector_port, 1, 65535)},
       {"prometheus.sum_by_app", flag(config.sum_by_app)},
+      {"incidents", [&](const Value& value) { config.incidents = parse_incidents(value); }},
   };
   schema.merge(graphite_schema(config));
   schema.merge(lttng_schema(config.lttng, live_port));
@@ -143,6 +145,9 @@ Config parse(const std::string& yaml, const std::string& name) {
   lttng.collector_port = send_only ? static_cast<std::uint16_t>(collector_port) : 0;
   if (lttng.relay_directory.empty()) {
     lttng.relay_directory = config.state_dir / "relay";
+  }
+  if (config.incidents.directory.empty()) {
+    config.incidents.directory = default_incident_directory();
   }
   // A healthy stream gives a sign of life only once each live tick.
   lttng.stall_timeout = std::max(lttng.stall_timeout, 4 * lttng.live_timer);

@@ -8,6 +8,7 @@
 #include "central/settings.hpp"
 #include "eventpipe/settings.hpp"
 #include "export/graphite.hpp"
+#include "incidents/settings.hpp"
 #include "lttng/settings.hpp"
 #include "process/process_table.hpp"
 #include "support/endpoint.hpp"
@@ -20,6 +21,9 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// The default for root and for the packaged units.
+constexpr const char* system_state_dir = "/run/clrtap";
 
 struct Web {
   Endpoint listen_address{"127.0.0.1", 10464};
@@ -46,6 +50,7 @@ struct Config {
   central::Settings central;
   eventpipe::Settings diagnostics;
   process::Settings processes;
+  incidents::Settings incidents;
 };
 
 /// The defaults if `file` is empty. Throws Error.

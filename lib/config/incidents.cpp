@@ -1,0 +1,125 @@
+#include "config/incidents.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+
+#include "config/rules.hpp"
+#include "config/setters.hpp"
+
+namespace clrtap::config {
+namespace {
+
+using incidents::Measure;
+
+/// "20%" or 0.2.
+double parse_share(std::string_view text) {
+  double number = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
+  const std::string_view unit{end, text.end()};
+  number /= unit.empty() ? 1 : 100;
+  if ((unit.empty() || unit == "%" || unit == " %") && number > 0 && number < 1) {
+    return number;
+  }
+  throw std::invalid_argument{"a share above 0% and below 100%, such as 20%"};
+}
+
+double parse_limit(Measure measure, const std::string& text) {
+  const std::string_view amount{text.data(), text.size() - (text.ends_with("/s") ? 2 : 0)};
+  switch (measure) {
+    case Measure::gc_pause:
+      return in_seconds(parse_duration(text, "1us", "1h"));
+    case Measure::paused_share:
+      return parse_share(text);
+    case Measure::heap_size:
+      return static_cast<double>(parse_size(text, "1KiB", "65536GiB"));
+    case Measure::allocation_rate:
+      return static_cast<double>(parse_size(amount, "1KiB", "1024GiB"));
+    default:
+      return static_cast<double>(parse_count(amount, 1, 1'000'000'000));
+  }
+}
+
+/// A mapping with any number of limits. They share its other keys, and each makes a rule.
+class RuleGroup {
+ public:
+  Schema schema() {
+    Schema schema = match_schema(shared_.match);
+    schema["for"] = duration(shared_.duration, "1s", "24h");
+    schema["command_timeout"] = duration(shared_.command_timeout, "100ms", "1h");
+    schema["command"] = [this](const Value& value) {
+      for (const Value& word : value.items()) {
+        shared_.command.push_back(word.text());
+      }
+      if (shared_.command.size() == 1 && shared_.command.front().find(' ') != std::string::npos) {
+        value.expected("a list of the program and its arguments, as no shell splits it");
+      }
+    };
+    for (const Measure measure : incidents::limited_measures) {
+      schema[std::string{name_of(measure)} + "_over"] = [this, measure](const Value& value) {
+        limits_.emplace_back(
+            measure, value.as([&](const std::string& text) { return parse_limit(measure, text); }));
+      };
+    }
+    return schema;
+  }
+
+  [[nodiscard]] bool has_limit() const { return !limits_.empty(); }
+
+  void add_to(std::vector<incidents::Rule>& rules) const {
+    for (const auto& [measure, limit] : limits_) {
+      incidents::Rule& rule = rules.emplace_back(shared_);
+      rule.measure = measure;
+      rule.limit = limit;
+    }
+  }
+
+ private:
+  incidents::Rule shared_;
+  std::vector<std::pair<Measure, double>> limits_;
+};
+
+}  // namespace
+
+incidents::Settings parse_incidents(const Value& section) {
+  incidents::Settings settings;
+  RuleGroup general;
+  Schema schema = general.schema();
+  schema["directory"] = folder(settings.directory);
+  schema["before"] = duration(settings.before, "1s", "10m");
+  schema["after"] = duration(settings.after, "0s", "30s");
+  schema["cooldown"] = duration(settings.cooldown, "1s", "30d");
+  schema["max_count"] = count(settings.max_count, 1, 10'000);
+  schema["max_size"] = size(settings.max_size, "1MiB", "65536GiB");
+  schema["rules"] = [&](const Value& list) {
+    for (const Value& item : list.items()) {
+      RuleGroup group;
+      config::apply(group.schema(), item);
+      if (!group.has_limit()) {
+        item.fail("expected a limit, such as gc_pause_over");
+      }
+      group.add_to(settings.rules);
+    }
+  };
+  config::apply(schema, section);
+  general.add_to(settings.rules);
+  return settings;
+}
+
+std::filesystem::path default_incident_directory() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::filesystem::path{value != nullptr && *value == '/' ? value : ""};
+  };
+  if (::geteuid() != 0 && ::access("/var/lib/clrtap", W_OK) != 0) {
+    if (const auto state = variable("XDG_STATE_HOME"); !state.empty()) {
+      return state / "clrtap/incidents";
+    }
+    if (const auto home = variable("HOME"); !home.empty()) {
+      return home / ".local/state/clrtap/incidents";
+    }
+  }
+  return "/var/lib/clrtap/incidents";
+}
+
+}  // namespace clrtap::config

@@ -1,0 +1,153 @@
+#include "incidents/capture_socket.hpp"
+
+#include "support/asio.hpp"
+// The rest of Asio comes after it.
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/read_until.hpp>
+#include <boost/asio/write.hpp>
+#include <random>
+
+#include "support/files.hpp"
+
+// The request is one line, the target. The answer is "+FOLDER" or "-ERROR", up to the end.
+
+namespace clrtap::incidents {
+namespace {
+
+namespace fs = std::filesystem;
+using Local = asio::local::stream_protocol;
+
+constexpr std::string_view socket_prefix = "capture-";
+constexpr std::size_t max_request_size = 512;
+constexpr long max_callers = 16;
+
+/// A socket's address is limited to 107 bytes, which the state folder's path may pass.
+class ShortPaths {
+ public:
+  explicit ShortPaths(const fs::path& folder)
+      : folder_{::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)} {}
+  [[nodiscard]] Local::endpoint of(const fs::path& file) const {
+    return fmt::format("/proc/self/fd/{}/{}", folder_.get(), file.filename().string());
+  }
+
+ private:
+  FileDescriptor folder_;
+};
+
+std::vector<fs::path> sockets_in(const fs::path& folder) {
+  std::vector<fs::path> sockets;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator{folder, error}) {
+    if (entry.path().filename().string().starts_with(socket_prefix)) {
+      sockets.push_back(entry.path());
+    }
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw std::system_error{error, "cannot read the state folder " + folder.string()};
+  }
+  return sockets;
+}
+
+struct Caller {
+  Local::socket socket;
+  asio::steady_timer patience;
+  std::shared_ptr<CaptureSocket::Handler> handler;  // Its use count is that of the callers.
+  std::string request;
+
+  void answer(const Result& result) {
+    // It is far smaller than the socket's buffer, so this does not wait.
+    const std::string text = result.error.empty() ? "+" + result.folder : "-" + result.error;
+    boost::system::error_code gone;
+    socket.send(asio::buffer(text), 0, gone);
+    socket.close(gone);
+  }
+};
+
+void serve_caller(const std::shared_ptr<Caller>& caller) {
+  caller->patience.expires_after(as_duration(5 * second));
+  caller->patience.async_wait([caller](const boost::system::error_code& cancelled) {
+    if (!cancelled) {
+      caller->answer({.error = "the request took too long"});
+    }
+  });
+  asio::async_read_until(
+      caller->socket, asio::dynamic_buffer(caller->request, max_request_size), '\n',
+      [caller](const boost::system::error_code& error, std::size_t size) {
+        caller->patience.cancel();
+        if (error) {
+          caller->answer({.error = "the request is not a line of at most 512 bytes"});
+          return;
+        }
+        (*caller->handler)(caller->request.substr(0, size - 1),
+                           [caller](const Result& result) { caller->answer(result); });
+      });
+}
+
+Task<> accept_callers(Local::acceptor acceptor, std::shared_ptr<CaptureSocket::Handler> handler) {
+  asio::steady_timer timer{acceptor.get_executor()};
+  for (;;) {
+    boost::system::error_code error;
+    Local::socket socket =
+        co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
+    if (!error) {
+      serve_caller(std::make_shared<Caller>(
+          Caller{std::move(socket), asio::steady_timer{acceptor.get_executor()}, handler}));
+    }
+    // Further callers wait in the kernel's queue.
+    while (std::exchange(error, {}) || handler.use_count() > max_callers) {
+      co_await pause(timer, 200 * millisecond);
+    }
+  }
+}
+
+}  // namespace
+
+CaptureSocket::CaptureSocket(EventLoop& loop, const fs::path& state_directory, Handler handler) {
+  for (const fs::path& stale : sockets_in(state_directory)) {
+    fs::remove(stale);
+  }
+  // Bound under another name, since everyone can read that in /proc/net/unix. Until the socket has
+  // left it, the daemon's umask keeps others out.
+  const fs::path draft = state_directory / fmt::format("{}new", socket_prefix);
+  Local::acceptor acceptor{loop.context(), ShortPaths{state_directory}.of(draft)};
+  std::random_device random;
+  path_ = state_directory / fmt::format("{}{:08x}{:08x}{:08x}{:08x}", socket_prefix, random(),
+                                        random(), random(), random());
+  fs::rename(draft, path_);
+  fs::permissions(path_, fs::perms{0666});
+  spawn(loop.context(),
+        accept_callers(std::move(acceptor), std::make_shared<Handler>(std::move(handler))));
+}
+
+CaptureSocket::~CaptureSocket() { ::unlink(path_.c_str()); }
+
+std::optional<std::string> request_capture(const fs::path& state_directory,
+                                           const std::string& target) {
+  if (target.size() >= max_request_size || target.find('\n') != std::string::npos) {
+    throw std::runtime_error{"expected a pid or an app's name"};
+  }
+  const std::vector<fs::path> sockets = sockets_in(state_directory);
+  asio::io_context context;
+  Local::socket socket{context};
+  boost::system::error_code error;
+  if (!sockets.empty()) {
+    socket.connect(ShortPaths{state_directory}.of(sockets.front()), error);
+  }
+  if (sockets.empty() || error) {
+    return std::nullopt;
+  }
+  asio::write(socket, asio::buffer(target + "\n"), error);
+  std::string answer;
+  asio::read(socket, asio::dynamic_buffer(answer, std::size_t{64} * 1024), error);
+  if (!answer.starts_with('+')) {
+    throw std::runtime_error{answer.empty() ? "the daemon stopped before it answered"
+                                            : answer.substr(1)};
+  }
+  return answer.substr(1);
+}
+
+}  // namespace clrtap::incidents

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "incidents/job.hpp"
+#include "support/event_loop.hpp"
+
+namespace clrtap::incidents {
+
+/// Where `clrtap capture` reaches the daemon.
+///
+/// Anyone may pass through the state folder, but the socket in it has a random name. So just those
+/// who may list the folder can connect, whatever owner, group or ACL allows them.
+class CaptureSocket {
+ public:
+  using Reply = std::function<void(const Result&)>;
+  using Handler = std::function<void(const std::string& target, const Reply&)>;
+
+  /// Serves for as long as the loop runs. Throws std::runtime_error.
+  CaptureSocket(EventLoop& loop, const std::filesystem::path& state_directory, Handler handler);
+  CaptureSocket(const CaptureSocket&) = delete;
+  CaptureSocket& operator=(const CaptureSocket&) = delete;
+  ~CaptureSocket();
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Waits for the daemon to write an incident, and returns its folder, or nothing if no daemon is
+/// there. Throws std::runtime_error.
+std::optional<std::string> request_capture(const std::filesystem::path& state_directory,
+                                           const std::string& target);
+
+}  // namespace clrtap::incidents

@@ -1,0 +1,58 @@
+#include "incidents/ledger.hpp"
+
+namespace clrtap::incidents {
+namespace {
+
+constexpr std::array by_rule_and_app{metrics::Label{"rule", measure_names}, metrics::Label{"app"}};
+constexpr metrics::Metric incidents_kept{
+    .name = "clrtap_incidents_total",
+    .graphite = "incidents",
+    .help = "Incident folders written. A series appears with its first.",
+    .labels = by_rule_and_app};
+
+constexpr metrics::Metric incident_failures{
+    .name = "clrtap_incident_failures_total",
+    .graphite = "incident_failures",
+    .help = "Incidents that could not be written, and their commands that failed or timed out."};
+
+}  // namespace
+
+bool Ledger::is_cooling(const std::string& host, const std::string& app, Nanos now,
+                        Nanos cooldown) const {
+  const auto last = tripped_.find({host, app});
+  return last != tripped_.end() && elapsed(last->second, now) < cooldown;
+}
+
+void Ledger::start_cooldown(const std::string& host, const std::string& app, Nanos now,
+                            Nanos cooldown) {
+  std::erase_if(tripped_, [&](const auto& last) { return elapsed(last.second, now) >= cooldown; });
+  tripped_[{host, app}] = now;
+}
+
+void Ledger::count(const Trigger& trigger, Nanos now, Nanos window) {
+  std::pair labels{std::string{name_of(trigger.measure)}, trigger.app};
+  if (counts_.size() >= max_series && !counts_.contains(labels)) {
+    labels.second = metrics::other_names;
+  }
+  counts_[labels].add(now, 1, window);
+}
+
+void Ledger::add_samples(std::vector<metrics::Sample>& samples, metrics::Window window) const {
+  const auto add = [&](const metrics::Metric& metric, std::vector<std::string> labels,
+                       const metrics::Count& count) {
+    samples.push_back({.metric = &metric,
+                       .labels = std::move(labels),
+                       .value = static_cast<double>(count.total),
+                       .per_second = count.recent.per_second(window)});
+  };
+  for (const auto& [labels, count] : counts_) {
+    add(incidents_kept, {labels.first, labels.second}, count);
+  }
+  add(incident_failures, {}, failures_);
+}
+
+std::vector<const metrics::Metric*> Ledger::declarations() {
+  return {&incidents_kept, &incident_failures};
+}
+
+}  // namespace clrtap::incidents

@@ -1,0 +1,181 @@
+#include "incidents/ring.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "incidents/packet_cut.hpp"
+#include "recording/metadata_file.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::incidents {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The ring is usually in memory, and a pinned file stays there. Past this, the trace ends early.
+constexpr std::uint64_t max_unlinked_bytes = std::uint64_t{128} * 1024 * 1024;
+
+/// The relay adds and removes entries meanwhile. Links are not followed.
+std::vector<fs::path> entries_in(const fs::path& folder, fs::file_type type) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator entry{folder, error}; entry != end(entry); entry.increment(error)) {
+    if (entry->symlink_status(error).type() == type) {
+      found.push_back(entry->path());
+    }
+  }
+  return found;
+}
+
+void find_trace_folders(const fs::path& folder, std::vector<fs::path>& found, int depth = 6) {
+  if (std::error_code gone; fs::exists(folder / "metadata", gone)) {
+    found.push_back(folder);
+  } else if (depth > 0) {
+    for (const fs::path& inner : entries_in(folder, fs::file_type::directory)) {
+      find_trace_folders(inner, found, depth - 1);
+    }
+  }
+}
+
+std::string read_at(int file, std::uint64_t offset, std::uint64_t size) {
+  std::string bytes(size, '\0');
+  const auto got = ::pread(file, bytes.data(), size, static_cast<off_t>(offset));
+  bytes.resize(got < 0 ? 0 : static_cast<std::size_t>(got));
+  return bytes;
+}
+
+struct stat status_of(int file) {
+  struct stat status{};
+  ::fstat(file, &status);
+  return status;
+}
+
+/// Up to the first packet that is half written.
+void index_file(int file, const RingTrace& trace, std::map<std::uint64_t, RingPacket>& packets) {
+  const auto size = static_cast<std::uint64_t>(status_of(file).st_size);
+  try {
+    for (std::uint64_t offset = 0; offset < size;) {
+      const std::string bytes = read_at(file, offset, PacketHead::max_size);
+      const PacketHead head{trace.metadata, bytes};
+      if (head.content_size() > size - offset) {
+        return;
+      }
+      packets[head.get("packet_seq_num")] = {file,
+                                             offset,
+                                             head.content_size(),
+                                             head.get("timestamp_begin") + trace.clock_shift,
+                                             head.get("timestamp_end") + trace.clock_shift,
+                                             head.get("events_discarded")};
+      offset += head.get("packet_size") / 8;
+    }
+  } catch (const BadData&) {
+    return;
+  }
+}
+
+}  // namespace
+
+std::string RingPacket::read() const { return read_at(file, offset, size); }
+
+Nanos RingTrace::whole_since() const {
+  Nanos since = 0;
+  for (const auto& [stream, packets] : streams) {
+    if (!packets.empty() && packets.begin()->first != 0) {
+      since = std::max(since, packets.begin()->second.begin);
+    }
+  }
+  return since;
+}
+
+void Ring::pin() {
+  const std::string& wanted = job_.trigger.host;
+  std::vector<fs::path> folders;
+  for (const fs::path& host : entries_in(job_.relay_directory, fs::file_type::directory)) {
+    for (const fs::path& path : entries_in(host, fs::file_type::directory)) {
+      const bool is_local = path.filename().string().starts_with(job_.local_sessions);
+      if (wanted.empty() ? !is_local : is_local || clean_name(host.filename().string()) != wanted) {
+        continue;
+      }
+      std::error_code gone;
+      Session& session = sessions_.try_emplace(path, fs::last_write_time(path, gone)).first->second;
+      folders.clear();
+      find_trace_folders(path, folders);
+      for (const fs::path& folder : folders) {
+        pin_trace(folder, session.traces[folder.lexically_relative(path)]);
+      }
+    }
+  }
+}
+
+void Ring::pin_trace(const fs::path& folder, Files& files) {
+  std::uint64_t unlinked = 0;
+  for (const auto& [inode, stream] : files.streams) {
+    const struct stat status = status_of(stream.second.get());
+    unlinked += status.st_nlink == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
+  }
+  files.is_full = files.is_full || unlinked > max_unlinked_bytes;
+  for (const fs::path& path : entries_in(folder, fs::file_type::regular)) {
+    // CHANNEL_CPU_PLACE, where the last is the file's place in the ring.
+    const std::string name = path.filename();
+    if (files.is_full || name == "metadata") {
+      continue;
+    }
+    if (FileDescriptor file{::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC)}) {
+      const bool has_place = std::ranges::count(name, '_') > 1;
+      const ino_t inode = status_of(file.get()).st_ino;
+      files.streams.try_emplace(inode, has_place ? name.substr(0, name.rfind('_')) : name,
+                                std::move(file));
+    }
+  }
+  try {
+    files.metadata_text = recording::MetadataFile{folder}.text;
+  } catch (const BadData&) {
+    return;  // The session has just been removed, and the last text stands.
+  }
+}
+
+RingTrace Ring::index(const fs::path& name, const Files& files) const {
+  RingTrace trace{.name = name, .metadata_text = files.metadata_text};
+  trace.metadata.append_text(trace.metadata_text);
+  if (!job_.trigger.host.empty()) {
+    // A collector counts other hosts in Unix time.
+    trace.clock_shift = std::strtoull(trace.metadata.clock().text("offset").c_str(), nullptr, 10);
+  }
+  for (const auto& [inode, stream] : files.streams) {
+    index_file(stream.second.get(), trace, trace.streams[stream.first]);
+  }
+  return trace;
+}
+
+std::vector<RingTrace> Ring::traces() const {
+  std::multimap<fs::file_time_type, const Session*, std::greater<>> newest_first;
+  for (const auto& [path, session] : sessions_) {
+    newest_first.emplace(session.created, &session);
+  }
+  std::vector<RingTrace> newest;
+  for (const auto& [created, session] : newest_first) {
+    std::vector<RingTrace> traces;
+    bool began_in_time = false;
+    bool lasted = false;
+    for (const auto& [name, files] : session->traces) {
+      for (const auto& [stream, packets] : traces.emplace_back(index(name, files)).streams) {
+        if (!packets.empty()) {
+          began_in_time = began_in_time || packets.begin()->second.begin <= job_.trigger.time;
+          lasted = lasted || packets.rbegin()->second.end >= job_.from;
+        }
+      }
+    }
+    if (began_in_time && lasted) {
+      return traces;
+    }
+    if (newest.empty()) {
+      newest = std::move(traces);
+    }
+  }
+  return newest;
+}
+
+}  // namespace clrtap::incidents

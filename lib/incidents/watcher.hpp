@@ -1,0 +1,68 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "incidents/capture_socket.hpp"
+#include "incidents/ledger.hpp"
+#include "incidents/streaks.hpp"
+#include "incidents/workers.hpp"
+#include "page/incident.hpp"
+
+namespace clrtap::incidents {
+
+/// The daemon's side of incidents: it decides when there is one, and leaves all else to workers.
+class Watcher {
+ public:
+  struct Hooks {
+    std::function<metrics::Snapshot(Nanos window)> snapshot;
+    /// Writes a checkpoint.
+    std::function<void()> save;
+  };
+
+  /// `config` and `table` must outlive it, and after start() so must it the loop's run.
+  Watcher(EventLoop& loop, config::Config& config, process::ProcessTable& table, Hooks hooks)
+      : loop_{loop}, config_{config}, table_{table}, hooks_{std::move(hooks)} {}
+
+  /// Call persist() first to resume.
+  void start();
+  /// Call it after the config has been replaced. It sets the config's `on_pause`.
+  void reconfigure();
+  /// Samples for the rules that have a duration, if any. Call it every few seconds.
+  void tend();
+  /// Workers that are running finish by themselves.
+  void stop() { socket_.reset(); }
+
+  void add_samples(std::vector<metrics::Sample>& samples, Nanos window) const;
+  [[nodiscard]] std::vector<page::Incident> newest() const;
+  void persist(Archive& archive) { archive(ledger_, pauses_); }
+
+ private:
+  void on_pause(const collectors::Pause& pause);
+  void judge_pauses();
+  /// Does nothing if the rule does not match, or the app is cooling down.
+  void trip(const Rule& rule, const metrics::Subject& process, double value,
+            const std::optional<LongPause>& pause);
+  void capture(const std::string& target, const Workers::Done& reply);
+  void write(Job job, Workers::Done reply);
+  void note(const Result& result, std::string_view failure);
+  [[nodiscard]] Job new_job(Job::Kind kind) const;
+  [[nodiscard]] bool is_cooling(const std::string& host, const std::string& app) const;
+  /// Polls for as long as there is work.
+  void wake();
+
+  EventLoop& loop_;
+  config::Config& config_;
+  process::ProcessTable& table_;
+  Hooks hooks_;
+  Ledger ledger_;
+  Streaks streaks_;
+  /// Each process's longest, and since when it waits: a process may have no name yet.
+  std::map<std::uint64_t, std::pair<LongPause, Nanos>> pauses_;
+  Nanos next_judgement_ = 0;
+  Workers writers_;
+  Workers commands_;  // Apart, so that those that hang cost no trace.
+  std::optional<CaptureSocket> socket_;
+  bool awake_ = false;
+  bool unsaved_ = false;
+};
+
+}  // namespace clrtap::incidents

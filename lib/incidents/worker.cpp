@@ -1,0 +1,116 @@
+#include "incidents/worker.hpp"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <thread>
+
+#include "incidents/command.hpp"
+#include "incidents/shelf.hpp"
+#include "incidents/summary.hpp"
+#include "incidents/timeline.hpp"
+#include "recording/recording.hpp"
+#include "recording/report.hpp"
+#include "support/text.hpp"
+
+namespace clrtap::incidents {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Nanos pin_interval = 100 * millisecond;
+constexpr unsigned replay_seconds = 60;
+
+std::string replay_report(const fs::path& trace, const Trigger& trigger) {
+  recording::Outcome outcome = recording::replay(trace, {});
+  if (trigger.process.pid != 0) {
+    const std::string pid = std::to_string(trigger.process.pid);
+    const std::string pid_namespace = std::to_string(trigger.process.pid_namespace);
+    std::erase_if(outcome.snapshot.subjects, [&](const metrics::Subject& process) {
+      return std::ranges::any_of(process.instance_labels, [&](const auto& label) {
+        return label.second != (label.first == "pid" ? pid : pid_namespace);
+      });
+    });
+    for (metrics::Subject& process : outcome.snapshot.subjects) {
+      process.app = trigger.app;  // The events that name a process are those of its start.
+    }
+  }
+  return recording::report_text(outcome);
+}
+
+/// In yet another process: if libbabeltrace2 aborts or hangs, the trace is still worth keeping.
+void write_report(const fs::path& folder, const Trigger& trigger, const std::string& summary) {
+  const fs::path file = folder / "report.txt";
+  const pid_t replayer = ::fork();
+  if (replayer == 0) {
+    ::alarm(replay_seconds);
+    try {
+      replace_file(file, summary + "\n" + replay_report(folder / "trace", trigger));
+    } catch (const std::exception&) {
+      ::_exit(1);
+    }
+    ::_exit(0);
+  }
+  if (int status = 0; replayer < 0 || ::waitpid(replayer, &status, 0) < 0 || status != 0) {
+    replace_file(file, summary + "\nThe replay failed; `clrtap replay` on this folder says why.\n");
+  }
+}
+
+void write_evidence(const fs::path& folder, const Trigger& trigger, const Excerpt& excerpt) {
+  const auto activities = activities_in(excerpt, trigger);
+  const bool is_of_one = trigger.process.pid != 0 && !activities.empty();
+  const std::string summary =
+      summary_text(trigger, excerpt, is_of_one ? &activities.begin()->second : nullptr);
+  if (excerpt.empty()) {
+    replace_file(folder / "report.txt", summary);
+    return;
+  }
+  excerpt.write(folder / "trace");
+  replace_file(folder / "timeline.html", timeline_html(trigger, excerpt, activities, summary));
+  write_report(folder, trigger, summary);
+}
+
+void do_job(const Job& job, Result& result) {
+  Ring ring{job};
+  if (job.kind == Job::Kind::write) {
+    for (ring.pin(); monotonic_now() < job.ready_at; ring.pin()) {
+      std::this_thread::sleep_for(as_duration(pin_interval));
+    }
+  } else if (job.kind == Job::Kind::command) {
+    result.error = run_command(job);
+  }
+  Shelf shelf{job.directory, job.max_count, job.max_size};
+  if (job.kind == Job::Kind::write) {
+    const Excerpt excerpt{ring.traces(), job};
+    result.folder = shelf.add(
+        job.trigger, [&](const fs::path& folder) { write_evidence(folder, job.trigger, excerpt); });
+  } else {
+    shelf.tidy();
+  }
+  result.newest = shelf.newest();
+}
+
+}  // namespace
+
+int work() {
+  const std::string input{std::istreambuf_iterator<char>{std::cin}, {}};
+  Job job;
+  Archive{input}(job);
+  ::umask(077);
+  // The daemon also ends a worker that is late, but it may have stopped by then.
+  ::alarm(static_cast<unsigned>(job.time_limit() / second));
+
+  Result result;
+  try {
+    do_job(job, result);
+  } catch (const std::exception& error) {
+    result.error = printable(error.what());
+  }
+  Archive answer;
+  answer(result);
+  return std::cout << answer.take_output() << std::flush ? 0 : 1;
+}
+
+}  // namespace clrtap::incidents

@@ -1,0 +1,72 @@
+#include "incidents/workers.hpp"
+
+#include <sys/mman.h>
+
+#include "support/bytes.hpp"
+
+namespace clrtap::incidents {
+namespace {
+
+constexpr std::size_t max_result_size = std::size_t{256} * 1024;
+
+/// Unlike a pipe, it never makes either side wait.
+FileDescriptor memory_file(std::string_view content = {}) {
+  FileDescriptor file{::memfd_create("incident", MFD_CLOEXEC)};
+  if (!file || ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content)) {
+    throw_errno("cannot make a file in memory");
+  }
+  return file;
+}
+
+FileDescriptor as_input(Job& job) {
+  Archive archive;
+  archive(job);
+  return memory_file(archive.take_output());
+}
+
+}  // namespace
+
+// Through /proc, so that it is this very program even after an upgrade.
+Workers::Running::Running(Job& job, Done on_done)
+    : done{std::move(on_done)},
+      output{memory_file()},
+      child{{"/proc/self/exe", worker_command},
+            {.input = as_input(job).get(), .output = output.get()},
+            job.time_limit()} {}
+
+Result Workers::Running::result(const std::string& failure) const {
+  if (!failure.empty()) {
+    return {.error = "the worker process " + failure};
+  }
+  std::string bytes(max_result_size, '\0');
+  const auto size = ::pread(output.get(), bytes.data(), bytes.size(), 0);
+  bytes.resize(size < 0 ? 0 : static_cast<std::size_t>(size));
+  try {
+    Result answer;
+    Archive{bytes}(answer);
+    return answer;
+  } catch (const BadData&) {
+    return {.error = "the worker process gave no answer"};
+  }
+}
+
+void Workers::poll() {
+  running_.remove_if([](Running& worker) {
+    const auto failure = worker.child.poll();
+    if (failure) {
+      worker.done(worker.result(*failure));
+    }
+    return failure.has_value();
+  });
+  while (!waiting_.empty() && running_.size() < max_running) {
+    auto [job, done] = std::move(waiting_.front());
+    waiting_.pop_front();
+    try {
+      running_.emplace_back(job, done);
+    } catch (const std::system_error& error) {
+      done({.error = error.what()});
+    }
+  }
+}
+
+}  // namespace clrtap::incidents

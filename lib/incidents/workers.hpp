@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+
+#include "incidents/job.hpp"
+#include "support/child.hpp"
+#include "support/files.hpp"
+
+namespace clrtap::incidents {
+
+/// Runs each job in a process of its own, so that no disk, command or library can hold up the
+/// daemon. No method waits.
+class Workers {
+ public:
+  using Done = std::function<void(const Result&)>;
+  static constexpr std::size_t max_running = 4;
+  static constexpr std::size_t max_waiting = 32;
+
+  [[nodiscard]] bool is_full() const { return waiting_.size() >= max_waiting; }
+  [[nodiscard]] bool is_idle() const { return waiting_.empty() && running_.empty(); }
+  /// A later poll() calls `done`.
+  void add(Job job, Done done) { waiting_.emplace_back(std::move(job), std::move(done)); }
+  void poll();
+
+ private:
+  struct Running {
+    Running(Job& job, Done on_done);
+    [[nodiscard]] Result result(const std::string& failure) const;
+
+    Done done;
+    FileDescriptor output;
+    Child child;
+  };
+
+  std::deque<std::pair<Job, Done>> waiting_;
+  std::list<Running> running_;
+};
+
+}  // namespace clrtap::incidents
