@@ -5,7 +5,7 @@ install(FILES README.md DESTINATION share/doc/clrtap)
 install(DIRECTORY docs DESTINATION share/doc/clrtap)
 install(DIRECTORY deploy/carbon deploy/grafana deploy/kubernetes deploy/prometheus
   DESTINATION share/clrtap PATTERN compose-* EXCLUDE)
-install(DIRECTORY deploy/incident-commands DESTINATION share/clrtap USE_SOURCE_PERMISSIONS OPTIONAL)
+install(DIRECTORY deploy/incident-commands DESTINATION share/clrtap USE_SOURCE_PERMISSIONS)
 install(DIRECTORY grafana-dashboards/graphite grafana-dashboards/prometheus
   DESTINATION share/clrtap/grafana-dashboards)
 

@@ -47,7 +47,7 @@ def app(host, daemon):
 
 
 def sessions(host):
-    return re.findall(r"clrtap-\w+-\w+", host.sh("lttng --no-sessiond list"))[:1]
+    return re.findall(r"clrtap-[\w-]+", host.sh("lttng --no-sessiond list"))[:1]
 
 
 def assert_nothing_lost(daemon, app):
