@@ -11,8 +11,8 @@ from harness.waiting import eventually
 
 BACKENDS = ("prometheus", "graphite")
 DASHBOARDS = ("fleet", "application", "pipeline")
+SICK = {"prometheus": "Sick.App", "graphite": "Sick_App"}
 CENTRAL_PANEL = "Hosts behind a collector"
-NOT_RUN = {"Incidents"}  # This test does not feed it.
 
 
 def soon(check, *arguments):
@@ -27,7 +27,7 @@ def check_variables(board):
     expected = {
         "prometheus": {"job": ["clrtap"], "instance": [SCRAPED], "host": []},
         "graphite": {"host": ["down", "web-01"]},
-    }[board.BACKEND] | {"app": [board.values["app"], "Sick"]}
+    }[board.BACKEND] | {"app": [board.values["app"], SICK[board.BACKEND]]}
     for name, variable in board.variables.items():
         if variable["type"] == "query":
             assert board.options(name) == expected[name]
@@ -51,7 +51,12 @@ def check_application(board):
     ]
 
 
-def check_gaps(board):
+def check_marks(stack, backend):
+    board = stack.board(backend, "application")
+    assert board.marks.keys() == {"Gaps in the data", "Incidents"}
+    (incident,) = stack.board(backend, "application", app="Sick.App").mark("Incidents") or [""]
+    assert "paused_share" in incident
+    assert board.mark("Incidents") == {}
     reasons = {re.split("[ .]", name)[-1] for name in board.mark("Gaps in the data")}
     assert "restart" in reasons and "ring_overrun" not in reasons
 
@@ -63,8 +68,8 @@ def check_fleet(board):
         assert board.latest(f"Allocation by {level}")[name] == about(known.ALLOCATED)
         assert board.latest(f"Lock waits by {level}")[name] == about(known.LOCK_WAITS)
         assert name in board.latest(f"p99 pause by {level}")
-    assert list(board.latest("Paused share by app")) == ["Sick", app]
-    assert list(board.latest("Gen2 collections by app")) == ["Sick", app]
+    assert list(board.latest("Paused share by app")) == [SICK[board.BACKEND], app]
+    assert list(board.latest("Gen2 collections by app")) == [SICK[board.BACKEND], app]
 
 
 def check_pipeline(board):
@@ -77,8 +82,8 @@ def check_pipeline(board):
 
 
 def check_graphite_alerts(stack):
-    calm = {"web-01.Shop_Api.0": False, "web-01.Shop_Api.1": False, "web-01.Sick.0": False}
-    assert stack.graphite_alert("DotnetTimeInGcHigh") == calm | {"web-01.Sick.0": True}
+    calm = {"web-01.Shop_Api.0": False, "web-01.Shop_Api.1": False, "web-01.Sick_App.0": False}
+    assert stack.graphite_alert("DotnetTimeInGcHigh") == calm | {"web-01.Sick_App.0": True}
     assert stack.graphite_alert("DotnetGcPausesLong") == calm
     assert stack.graphite_alert("ClrtapBlind") == {"down": True, "web-01": False}
 
@@ -102,13 +107,11 @@ def test_every_query_gives_data_and_the_main_ones_the_known_rates(stack, shop):
             soon(check_variables, board)
             for title in board.panels.keys() - {CENTRAL_PANEL}:
                 soon(board.panel, title)
-            for mark in board.marks.keys() - NOT_RUN:
-                soon(board.mark, mark)
 
         soon(check_application, stack.board(backend, "application"))
         soon(check_fleet, stack.board(backend, "fleet"))
         soon(check_pipeline, stack.board(backend, "pipeline"))
-        soon(check_gaps, stack.board(backend, "application"))
+        soon(check_marks, stack, backend)
     soon(check_graphite_alerts, stack)
 
 

@@ -1,8 +1,10 @@
 """The page at /, in Chromium."""
 
 import json
+from pathlib import Path
 
 from harness.browser import Browser
+from harness.daemon import Daemon
 from harness.named import named_app
 from harness.waiting import eventually
 
@@ -69,6 +71,18 @@ def test_from_no_process_to_charts_and_a_stopped_daemon(machine, daemon):
 
     daemon.stop()
     eventually(lambda: browser.texts("#status.bad") and browser.texts("main.stale"))
+
+
+def test_incidents_are_listed(machine):
+    folder = machine.folder / "incidents"
+    incidents = {"directory": str(folder), "gc_pause_over": "1ms", "after": "1s"}
+    daemon = Daemon(machine, incidents=incidents).start()
+    app = named_app(machine, MARKUP)
+    app.begin("retain=40 " + "collect=2 sleep=1000 " * 60)
+    browser = Browser(machine, daemon.url)
+    _time, name, pid, rule, path = eventually(lambda: browser.texts("#incidents td"), timeout=60)
+    assert (name, int(pid)) == (MARKUP, app.pid) and "gc_pause" in rule
+    assert Path(path) in folder.iterdir()
 
 
 def test_the_json_has_the_runtimes_numbers(machine, daemon):

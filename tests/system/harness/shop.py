@@ -15,13 +15,16 @@ ALLOCATED, EXCEPTIONS, LOCK_WAITS, INDUCED = 2 * 12 * 2**20, 2 * 50, 2 * 2, 2 * 
 
 
 class Shop:
-    """Shop.Api has two steady processes and one that has exited. Sick is under GC pressure.
-    clrtap has had one gap, and a second host is down."""
+    """Shop.Api has two steady processes and one that has exited. Sick.App is under GC
+    pressure, which makes an incident. clrtap has had one gap, and a second host is down."""
 
     def __init__(self, machine, stack):
         with socket.create_connection(("127.0.0.1", stack.carbon.port)) as line:
             line.sendall(f"{PREFIX}.down.clrtap.self.ready.value 1 {time.time() - 600}\n".encode())
-        self.daemon = Daemon(machine, graphite=stack.graphite_config).start()
+        # `for` gives the backends a past in which there was no incident.
+        rule = {"match": {"app": "Sick.App"}, "paused_share_over": "5%", "for": "10s"}
+        incidents = {"directory": str(machine.folder / "incidents"), "rules": [rule], "after": "1s"}
+        self.daemon = Daemon(machine, graphite=stack.graphite_config, incidents=incidents).start()
         self.steady = [named_app(machine, "Shop.Api", "--diagnostics") for _ in range(2)]
         eventually(lambda: stack.prometheus.value("count(dotnet_process_info)") == 2, timeout=60)
         self.daemon.stop()
@@ -32,7 +35,7 @@ class Shop:
         gone.do("retain=150 collect=2")
         self.daemon.caught_up()
         gone.exit()
-        named_app(machine, "Sick").begin("retain=20 " + "collect=2 sleep=50 " * 3000)
+        named_app(machine, "Sick.App").begin("retain=20 " + "collect=2 sleep=50 " * 3000)
         self.stopping = threading.Event()
         self.pacer = threading.Thread(target=self._keep_pace)
         self.pacer.start()
