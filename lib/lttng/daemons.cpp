@@ -36,7 +36,7 @@ bool Daemons::on_missing(Which which) {
     known.daemon.start(which == Which::relay ? relay_arguments(settings_)
                                              : session_daemon_arguments());
   } catch (const std::system_error& error) {
-    log::error("{}", error.what());
+    log::error("{} (LTTng's daemons are in the package lttng-tools)", error.what());
   }
   return known.daemon.running();
 }

@@ -1,7 +1,6 @@
 #include "lttng/embedded_daemon.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,9 +8,9 @@
 #include <cstdlib>
 
 #include "process/procfs.hpp"
+#include "support/child.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::lttng {
 namespace {
@@ -23,32 +22,6 @@ std::string identity_of(pid_t pid) {
   const auto usage = process::Procfs{}.usage(static_cast<std::uint32_t>(pid));
   return usage ? fmt::format("{} {} {}", pid, usage->start_ticks, process::boot_id()) : "";
 }
-
-struct SpawnOptions {
-  explicit SpawnOptions(const std::filesystem::path& log_file) {
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log_file.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    // Its own session keeps Ctrl-C from ending it before clrtap has read the last events.
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-  }
-  SpawnOptions(const SpawnOptions&) = delete;
-  SpawnOptions& operator=(const SpawnOptions&) = delete;
-  ~SpawnOptions() {
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
-  }
-
-  posix_spawn_file_actions_t files{};
-  posix_spawnattr_t attributes{};
-};
 
 std::string last_line_of(const std::filesystem::path& file) {
   std::string text = read_file(file, 2 * max_log_size).value_or("");
@@ -73,18 +46,15 @@ EmbeddedDaemon::EmbeddedDaemon(std::string program, const std::filesystem::path&
 void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
   std::vector<std::string> words{program_};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  const std::vector<char*> pointers = argument_vector(words);
-
-  const SpawnOptions options{log_file_};
-  started_ = monotonic_now();
-  pid_t pid = 0;
-  errno = posix_spawnp(&pid, program_.c_str(), &options.files, &options.attributes, pointers.data(),
-                       environ);
-  if (errno != 0) {
-    throw_errno("cannot start " + program_ + " (it is in the package lttng-tools)");
+  const FileDescriptor nothing{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
+  const FileDescriptor output{
+      ::open(log_file_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)};
+  if (!output) {
+    throw_errno("cannot write " + log_file_.string());
   }
-  pid_ = pid;
-  identity_ = identity_of(pid);
+  started_ = monotonic_now();
+  pid_ = start_program(std::move(words), {nothing.get(), output.get(), output.get()});
+  identity_ = identity_of(pid_);
   log::info("started {} (pid {})", program_, pid_);
   replace_file(pid_file_, identity_);
 }

@@ -25,6 +25,15 @@ Nanos quiet_since(const Process& process) {
   return process.presence == Presence::unknown ? process.last_seen : never;
 }
 
+/// Whether a process whose exit cannot be seen fell silent as a later one of its app came. Its gauges
+/// would then make the app's heap seem to grow with each restart.
+bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
+  constexpr Nanos silence = 30 * second;
+  return process.presence == Presence::unknown && process.first_seen < latest_start &&
+         elapsed(latest_start, process.last_seen) < 10 * silence &&
+         elapsed(process.last_seen, now) > silence;
+}
+
 }  // namespace
 
 struct ProcessTable::Index : boost::unordered_flat_map<clr::ProcessKey, Process*, KeyHash> {};
@@ -88,7 +97,12 @@ Process* ProcessTable::route(const clr::Event& event) {
   const clr::Origin& origin = event.origin;
   const auto found = latest_->find(origin.process);
   if (found == latest_->end()) {
-    return add(origin.process, 0);
+    Process* added = add(origin.process, 0);
+    const auto former = former_names_.extract(origin.process);
+    if (added != nullptr && former && !std::holds_alternative<clr::RuntimeStart>(event.payload)) {
+      added->learn_runtime({}, former.mapped());
+    }
+    return added;
   }
   Process* latest = found->second;
   if (origin.time < latest->born) {
@@ -152,6 +166,12 @@ void ProcessTable::forget_if(const std::function<bool(const Process&)>& conditio
       Host finished = hosts_[process->key.host];
       finished.progress = never - 1;
       process->try_to_name(finished, settings_.rules);
+    }
+    if (process->presence == Presence::unknown) {
+      if (former_names_.size() >= settings_.limit) {
+        former_names_.erase(former_names_.begin());
+      }
+      former_names_[process->key] = process->app();
     }
     if (on_expiry && process->is_exported()) {
       on_expiry(subject_of(*process, {}));
@@ -244,10 +264,22 @@ metrics::Subject ProcessTable::subject_of(Process& process, metrics::Window wind
 
 std::vector<metrics::Subject> ProcessTable::subjects(
     const std::function<metrics::Window(const Host&)>& window_of) {
+  std::map<std::pair<clr::HostId, std::string_view>, Nanos> latest_start;
+  for (const auto& process : processes_) {
+    Nanos& latest = latest_start[{process->key.host, process->app()}];
+    latest = std::max(latest, process->first_seen);
+  }
   std::vector<metrics::Subject> subjects;
   for (const auto& process : processes_) {
-    if (process->is_exported()) {
-      subjects.push_back(subject_of(*process, window_of(host_of(*process))));
+    if (!process->is_exported()) {
+      continue;
+    }
+    const Host host = host_of(*process);
+    metrics::Subject& subject = subjects.emplace_back(subject_of(*process, window_of(host)));
+    if (seems_replaced(*process, latest_start[{process->key.host, process->app()}], host.progress)) {
+      std::erase_if(subject.samples, [](const metrics::Sample& sample) {
+        return sample.metric->kind == metrics::Kind::gauge;
+      });
     }
   }
   std::set<std::pair<metrics::Labels, metrics::Labels>> taken;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <vector>
@@ -83,6 +84,8 @@ class ProcessTable final : public clr::EventSink {
   std::unique_ptr<Index> latest_;  // The latest process with each key.
   Process* recent_ = nullptr;      // Events come in runs from one process.
   std::vector<Process*> unnamed_;
+  /// Of processes that were forgotten for their silence, and cannot say their names again.
+  std::map<clr::ProcessKey, std::string> former_names_;
   std::uint64_t next_id_ = 1;
   Nanos started_ = monotonic_now();
   bool full_ = false;  // Until the next tend(): no room could be made.

@@ -64,7 +64,9 @@ Nanos time_asleep() {
   ::clock_gettime(CLOCK_BOOTTIME, &boot);
   const Nanos since_boot =
       (static_cast<Nanos>(boot.tv_sec) * second) + static_cast<Nanos>(boot.tv_nsec);
-  return elapsed(monotonic_now(), since_boot) / second * second;
+  // Rounded so that it holds still, and upwards so that no start seems later than it was.
+  constexpr Nanos step = 10 * millisecond;
+  return (elapsed(monotonic_now(), since_boot) + step - 1) / step * step;
 }
 
 std::optional<collectors::Usage> parse_stat(std::string_view stat) {

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 from harness.app import App, assert_exact, traced
 from harness.backends import Carbon
 from harness.daemon import Daemon
-from harness.machine import ALICE, WORKLOAD
+from harness.machine import ALICE, CLRTAP, WORKLOAD
 from harness.waiting import eventually
 
 OWN_PID_NAMESPACE = ["unshare", "--pid", "--fork", "--mount-proc"]
@@ -72,6 +73,20 @@ def test_an_app_that_was_running_first_is_named_and_counted(machine, services):
     after = app.do("collect=1 throw=100 allocate=200")
     since = {key: after[key] - before[key] for key in after}
     assert_exact(daemon.caught_up(), since, app="Workload")
+
+
+def test_a_machine_that_has_slept_does_not_take_live_apps_for_dead(machine):
+    # A time namespace in which the machine seems to have been suspended for 100.95 s.
+    asleep = (
+        "import ctypes, os, sys; ctypes.CDLL(None).unshare(0x80);"
+        "open('/proc/self/timens_offsets', 'w', 1).write('boottime 100 950000000\\n');"
+        "os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:])"
+    )
+    daemon = Daemon(machine)
+    machine.start(sys.executable, "-c", asleep, CLRTAP, "run")
+    eventually(daemon.is_ready)
+    App(machine).do("throw=10")
+    assert daemon.caught_up().sum("dotnet_process_running") == 1
 
 
 def test_rules_rename_label_and_ignore(machine):

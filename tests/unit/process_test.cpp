@@ -60,6 +60,27 @@ TEST_CASE_METHOD(Table, "a reused pid starts clean, also when the old events com
   CHECK((exceptions_of(both[1]) == 1 && !both[1].exited && !both[1].shadowed));
 }
 
+TEST_CASE_METHOD(Table, "a process whose exit cannot be seen loses its gauges to its successor") {
+  for (const std::uint32_t pid : {1, 2}) {
+    origin.process.pid = pid;
+    start(pid * second, "App");
+    send(pid * second + 9, clr::HeapStats{});
+  }
+  const auto both = subjects(minute);
+  CHECK_FALSE(find_sample(both.at(0), "gc.heap_size_bytes", {"gen0"}));
+  CHECK(find_sample(both.at(0), "exceptions"));
+  CHECK(find_sample(both.at(1), "gc.heap_size_bytes", {"gen0"}));
+}
+
+TEST_CASE_METHOD(Table, "a process that was forgotten for its silence comes back under its name") {
+  start(second, "Shop.Api");
+  table.on_progress(0, 90 * minute);
+  table.tend();
+  CHECK(subjects().empty());
+  send(91 * minute, clr::ExceptionCatch{});
+  CHECK(subjects(92 * minute).at(0).app == "Shop.Api");
+}
+
 TEST_CASE_METHOD(Table, "a process without EnableEventLog is partly instrumented, not zero") {
   send(second, clr::ThreadCreated{});
   CHECK(value("process.partly_instrumented") == 1);
