@@ -25,8 +25,8 @@ Nanos quiet_since(const Process& process) {
   return process.presence == Presence::unknown ? process.last_seen : never;
 }
 
-/// Whether a process whose exit cannot be seen fell silent as a later one of its app came. Its gauges
-/// would then make the app's heap seem to grow with each restart.
+/// Whether a process whose exit cannot be seen fell silent as a later one of its app came. Its
+/// gauges would then make the app's heap seem to grow with each restart.
 bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
   constexpr Nanos silence = 30 * second;
   return process.presence == Presence::unknown && process.first_seen < latest_start &&
@@ -276,7 +276,8 @@ std::vector<metrics::Subject> ProcessTable::subjects(
     }
     const Host host = host_of(*process);
     metrics::Subject& subject = subjects.emplace_back(subject_of(*process, window_of(host)));
-    if (seems_replaced(*process, latest_start[{process->key.host, process->app()}], host.progress)) {
+    if (seems_replaced(*process, latest_start[{process->key.host, process->app()}],
+                       host.progress)) {
       std::erase_if(subject.samples, [](const metrics::Sample& sample) {
         return sample.metric->kind == metrics::Kind::gauge;
       });
