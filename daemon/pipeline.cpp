@@ -45,12 +45,16 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
 void Pipeline::start() {
   tend();
   keeper_.start(config_.processes.families);
-  diagnostics_.start();
+  if (counts_here()) {
+    diagnostics_.start();
+  }
 }
 
 void Pipeline::reconfigure() {
   keeper_.reconfigure(config_.lttng, config_.processes.families);
-  diagnostics_.reconfigure();
+  if (counts_here()) {
+    diagnostics_.reconfigure();
+  }
   if (!config_.sum_by_app) {
     app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
   }
@@ -68,7 +72,7 @@ void Pipeline::tend() {
     offset = measured;
   }
   processes_.tend();
-  if (monotonic_now() >= next_census_) {
+  if (counts_here() && monotonic_now() >= next_census_) {
     untraced_ = doctor::count_untraced(processes_.keys(local), config_.processes.rules);
     next_census_ = monotonic_now() + census_interval;
   }

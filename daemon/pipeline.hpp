@@ -37,6 +37,9 @@ class Pipeline {
  private:
   static constexpr clr::HostId local = 0;
 
+  /// A sender does not know which processes its collector counts, so it adds nothing of its own.
+  [[nodiscard]] bool counts_here() const { return config_.lttng.collector_port == 0; }
+
   const config::Config& config_;
   process::Procfs procfs_;
   collectors::PipelineMetrics own_metrics_;

@@ -44,9 +44,7 @@ void EventStream::take_over(Handover handover) {
 
 void EventStream::on_header(const TraceHeader& header) {
   header_ = header;
-  if (role_ == Role::recording) {
-    origin_.process.pid = header.pid;
-  } else if (header.start < origin_.time || header.start > now_) {
+  if (header.start < origin_.time || header.start > now_) {
     clock_offset_ = now_ - header.start;  // The app is in another time namespace.
   }
   latest_time_ = local_time(header.start);

@@ -25,8 +25,7 @@ class EventStream final : NettraceDecoder::Handler {
   static constexpr Limits live_limits{1U << 20U, 1024, 65'536, 16'384};
   static constexpr Limits recording_limits{64U << 20U, 65'536, 4U << 20U, 1U << 20U};
 
-  /// Events take their process and user from `origin`. For a live stream, its time is when the
-  /// session was asked for; a recording names its own pid.
+  /// Events take their process and user from `origin`, and are dated no earlier than it.
   EventStream(Role role, const clr::Origin& origin, clr::EventSink& sink, Health& health);
 
   /// As NettraceDecoder::consume. No event is dated later than `now`.
@@ -45,7 +44,6 @@ class EventStream final : NettraceDecoder::Handler {
   [[nodiscard]] const Writers& writers() const { return writers_; }
   /// The time of the latest poll of the queue's length, which every session gets a copy of.
   [[nodiscard]] Nanos last_poll() const { return last_poll_; }
-  [[nodiscard]] Nanos latest_time() const { return latest_time_; }
 
  private:
   void on_header(const TraceHeader& header) override;

@@ -49,6 +49,17 @@ std::string app_of_process(const Description& description) {
   return app_name(is_assembly ? file.substr(0, file.size() - 4) : program);
 }
 
+std::string app_of_command_line(std::string_view line) {
+  // On Windows, the host looks like an assembly too.
+  static const RE2 host{R"(^.*[/\\]dotnet\.exe\x22? )"};
+  static const RE2 assembly{R"(([^/\\ \x22]+)\.(?:dll|exe)\x22?(?: |$))"};
+  static const RE2 program{R"(^(?:[^ ]*/)?([^/ ]+))"};
+  std::string text{line};
+  RE2::Replace(&text, host, "");
+  const std::string name = first_group(text, assembly);
+  return app_name(name.empty() ? first_group(text, program) : name);
+}
+
 Traits traits_of(const Description& description) {
   Traits traits{.app = app_of_process(description), .unit = unit_in(description.control_groups)};
   for (const std::string& argument : description.arguments) {

@@ -14,6 +14,9 @@ namespace clrtap::process {
 /// "Shop.Api" for `dotnet /srv/Shop.Api.dll` and for `/srv/Shop.Api`.
 std::string app_of_process(const Description& description);
 
+/// The same from one string, in which a space inside an argument cannot be told from one between.
+std::string app_of_command_line(std::string_view line);
+
 /// All but the user.
 Traits traits_of(const Description& description);
 

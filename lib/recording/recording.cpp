@@ -1,6 +1,8 @@
 #include "recording/recording.hpp"
 
+#include "eventpipe/nettrace.hpp"
 #include "recording/lttng_folder.hpp"
+#include "recording/nettrace_file.hpp"
 #include "recording/scratch_folder.hpp"
 #include "recording/zip.hpp"
 #include "support/bytes.hpp"
@@ -19,8 +21,11 @@ void read_recorded_file(const std::filesystem::path& file, Replay& replay) {
     const ScratchFolder scratch;
     unpack_traces(file, scratch.path(), ZipLimits::for_file(file, scratch.path()), replay);
     read_lttng_folder(scratch.path(), replay);
+  } else if (start->starts_with(eventpipe::nettrace_magic)) {
+    read_nettrace(file, replay);
   } else {
-    throw BadData{"it is neither a folder nor a zip; for an LTTng trace, give its folder"};
+    throw BadData{
+        "it is neither a folder nor a zip nor a .nettrace; for an LTTng trace, give its folder"};
   }
 }
 

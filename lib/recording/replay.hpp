@@ -29,6 +29,11 @@ class Replay {
   /// For these families, no event means zero.
   void note_recorded(clr::HostId host, clr::Families families);
 
+  /// For a format that says who a process is apart from its events. Either text may be empty.
+  void introduce(const clr::Origin& origin, const std::string& version, const std::string& app) {
+    table_.meet(origin, version, app);
+  }
+
   void on_event(const clr::Event& event);
   /// Counts events as read, whether or not they feed a metric.
   void on_read(std::uint64_t events);

@@ -5,6 +5,7 @@
 #include "support/checkpoint.hpp"
 #include "support/files.hpp"
 #include "synthetic/live.hpp"
+#include "synthetic/nettrace.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrtap;             // NOLINT(google-build-using-namespace)
@@ -30,6 +31,18 @@ int main(int argc, char** argv) {
     Writer event;
     event.put(static_cast<std::uint8_t>(2 * type), std::uint16_t{490}, std::array<char, 490>{1});
     seed("packed_events", event.bytes);
+  }
+
+  for (const char role : {0, 1, 2, 3}) {
+    const std::string poll = utf16("threadpool-queue-length") + utf16("") + packed(2.0);
+    Nettrace trace{0, role != 0};
+    trace
+        .events({{Nettrace::thrown, 1, 1, 1, Nettrace::throw_of("E")},
+                 {Nettrace::caught, 1, 2, 2, Nettrace::any_catch()},
+                 {Nettrace::counter, 2, 1, 3, poll},
+                 {Nettrace::gc_start, 1, 5, 4, packed(1, 0, 0, 0), true}})
+        .sequence_point(5, 1, 9);
+    seed("nettrace", role + trace.bytes + '\1');
   }
 
   Relay relay{.streams = deal(records, random, 2)};

@@ -1,4 +1,5 @@
 #include "eventpipe/catalogue.hpp"
+#include "process/naming.hpp"
 #include "support/archive.hpp"
 #include "unit/catch.hpp"
 #include "unit/fixtures.hpp"
@@ -36,6 +37,14 @@ TEST_CASE("a process whose /proc is hidden is named by its runtime") {
   CHECK(met->app() == "Shop.Api");
   processes.send(2 * second, clr::RuntimeStart{});
   CHECK(processes.subjects().size() == 1);
+}
+
+TEST_CASE("a recorded process is named by its command line") {
+  using process::app_of_command_line;
+  CHECK(app_of_command_line("/usr/bin/dotnet /srv/a b/Shop.Api.dll --with x.dll") == "Shop.Api");
+  CHECK(app_of_command_line("/srv/Shop.Api --urls http://x/y") == "Shop.Api");
+  CHECK(app_of_command_line(R"("C:\Program Files\dotnet.exe" bin\Shop.dll)") == "Shop");
+  CHECK(app_of_command_line("").empty());
 }
 
 TEST_CASE("polled gauges go absent when the polls stop") {

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Diagnostics.Tracing;
 using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
@@ -19,12 +20,30 @@ internal sealed class Ошибка例外Exception : Exception
 {
 }
 
+/// <summary>Only counts, which is the least that a library inside the app can do.</summary>
+internal sealed class CountingListener : EventListener
+{
+    private long events;
+
+    protected override void OnEventSourceCreated(EventSource eventSource)
+    {
+        const long GcContentionExceptionThreading = 0x1C001;
+        if (eventSource.Name == "Microsoft-Windows-DotNETRuntime")
+        {
+            EnableEvents(eventSource, EventLevel.Verbose, (EventKeywords)GcContentionExceptionThreading);
+        }
+    }
+
+    protected override void OnEventWritten(EventWrittenEventArgs eventData) => events++;
+}
+
 /// <summary>Work that shows only through the diagnostics socket.</summary>
 internal static class Diagnostics
 {
     private static readonly List<Timer> Timers = new();
     private static readonly ConcurrentDictionary<string, long> Types = new();
     private static TaskCompletionSource<bool> pendingAnswer = new();
+    private static CountingListener? listener;
     private static Task[] blocked = Array.Empty<Task>();
 
     /// <summary>Throws message-less, generic and non-ASCII types, each a different number of times.</summary>
@@ -76,6 +95,18 @@ internal static class Diagnostics
     {
         Task answer = pendingAnswer.Task;
         blocked = Enumerable.Range(0, items).Select(_ => Task.Run(() => answer.Wait())).ToArray();
+    }
+
+    public static void Listen() => listener ??= new CountingListener();
+
+    /// <summary>At most 2,000 brief threads a second, each of which throws once.</summary>
+    public static void ChurnPaced(int threads)
+    {
+        for (int left = threads; left > 0; left -= 10)
+        {
+            Threads.Churn(Math.Min(left, 10));
+            Thread.Sleep(5);
+        }
     }
 
     public static void Release()

@@ -53,6 +53,8 @@ internal static class Program
             case "release": Diagnostics.Release(); break;
             case "timers": Diagnostics.StartTimers(amount); break;
             case "contend-lock": Diagnostics.ContendLock(amount); break;
+            case "listen": Diagnostics.Listen(); break;
+            case "threads-paced": Diagnostics.ChurnPaced(amount); break;
             default: throw new ArgumentException($"unknown step {step}");
         }
     }

@@ -34,6 +34,18 @@ def attach(machine, **match):
     return {"attach": [{"match": {"command_line": machine.folder.name, **match}}]}
 
 
+def record_nettrace(machine, *steps):
+    """The runtime writes the file itself, with stacks and a rundown. Returns it and the account."""
+    file = machine.folder / "app.nettrace"
+    env = {
+        "DOTNET_EnableEventPipe": "1",
+        "DOTNET_EventPipeOutputPath": str(file),
+        "DOTNET_EventPipeCircularMB": "100",
+        "DOTNET_EventPipeConfig": "Microsoft-Windows-DotNETRuntime:1C019:5",
+    }
+    return file, json.loads(machine.run(DOTNET, WORKLOAD, *steps, "report", env=env).stdout)
+
+
 class DiagnosedApp(App):
     def __init__(self, machine, command=OPTED_IN, env=None, **options):
         # The runtime's own socket goes here, and is left behind when it is killed.

@@ -1,0 +1,61 @@
+"""The CPU time that each way of watching adds to an app, over all of the app's threads.
+
+Usage, after tests/run.sh: tests/isolated.sh tests/bench/app_overhead.py [ROUNDS]
+"""
+
+import statistics
+import sys
+import time
+
+from harness.app import App, traced
+from harness.daemon import Daemon
+from harness.diagnostics import OPTED_IN, DiagnosedApp
+from harness.machine import DOTNET, WORKLOAD
+from measuring import cpu_seconds, machine
+
+TICK_BYTES = 100 * 1024
+# In bursts that fit every buffer, so that no way saves time by dropping events.
+WORK = {"exception": "throw=10000 sleep=30 " * 10, "tick": "allocate=1000"}
+FLUSHED = 0.3  # Seconds, by which an app has passed on its events.
+
+
+def microseconds_each(app, kind):
+    before, started = app.account, cpu_seconds(app.pid)
+    after = app.do(WORK[kind])
+    time.sleep(FLUSHED)
+    exceptions, allocated = (after[key] - before[key] for key in ("exceptions", "allocated"))
+    count = exceptions if kind == "exception" else allocated / TICK_BYTES
+    return (cpu_seconds(app.pid) - started) * 1e6 / count
+
+
+def measure(rounds=9):
+    """Median microseconds of CPU as {"exception" or "tick": {way: total}}, where the ways are
+    "untraced", "lttng", "both" and "listener". They take turns, so that noise falls on all."""
+    with machine() as host:
+        daemon = Daemon(host).start()
+        opted_in = [word for word in OPTED_IN if word != "count-types"]
+        apps = {
+            "untraced": App(host, [DOTNET, WORKLOAD, "serve"]),
+            "lttng": App(host, traced("serve")),
+            "both": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
+            "listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
+        }
+        medians = {}
+        for kind in WORK:
+            turns = [
+                {way: microseconds_each(app, kind) for way, app in apps.items()}
+                for _ in range(rounds + 1)
+            ][
+                1:
+            ]  # The first warms up.
+            medians[kind] = {way: statistics.median(turn[way] for turn in turns) for way in apps}
+        assert daemon.caught_up().gaps() == {}
+        return medians
+
+
+if __name__ == "__main__":
+    print("| Microseconds for each | Untraced | LTTng adds | Both add | A listener adds |")
+    print("|---|---|---|---|---|")
+    for kind, ways in measure(*map(int, sys.argv[1:])).items():
+        base = ways.pop("untraced")
+        print(f"| {kind} | {base:.2f} |", *(f"{total - base:.2f} |" for total in ways.values()))

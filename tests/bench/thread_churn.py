@@ -1,0 +1,30 @@
+"""An app's resident memory while brief threads come and go, each of which throws once.
+
+Usage, after tests/run.sh: tests/isolated.sh tests/bench/thread_churn.py [THREADS [RENEW_AFTER]]
+"""
+
+import sys
+
+from harness.daemon import Daemon
+from harness.diagnostics import BY_TYPE, DiagnosedApp
+from measuring import machine, memory_bytes
+
+STRETCHES = 10
+
+
+def main(threads=200_000, renew_after=2000):
+    with machine() as host:
+        daemon = Daemon(host, diagnostics={"renew_after_threads": renew_after}).start()
+        app = DiagnosedApp(host, env={"DOTNET_GCgen0size": "400000"}).wait_until_traced(daemon)
+        for stretch in range(1, STRETCHES + 1):
+            app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=300")
+            print(
+                f"{stretch * threads // STRETCHES:,} threads: {memory_bytes(app.pid) / 2**20:.1f} MiB"
+            )
+        scrape = daemon.caught_up()
+        lost = scrape.sum("clrtap_lost_events_total")
+        print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
