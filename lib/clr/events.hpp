@@ -239,6 +239,15 @@ struct AssemblyLoad {
   }
 };
 
+/// Only names a process, in a recording without AssemblyLoad.
+struct ModuleLoad {
+  Text path;
+  void fields(auto& visit) {
+    visit.skip(24);  // ModuleID, AssemblyID, ModuleFlags, Reserved1
+    visit("ModuleILPath", path);
+  }
+};
+
 struct ThreadCreated {
   void fields(auto& /*visit*/) {}
 };
@@ -302,7 +311,7 @@ using Payload =
                  PerHeapHistory, JitStart, MethodLoad, HeapStats, GcDynamic, FinalizersEnd,
                  AllocationTick, ExceptionThrown, ExceptionCatch, ContentionStart, ContentionStop,
                  AssemblyLoad, ThreadCreated, PoolWorkers, PoolAdjustment, RuntimeStart,
-                 ExceptionNamed, PolledCounter>;
+                 ExceptionNamed, PolledCounter, ModuleLoad>;
 
 template <class T>
 constexpr bool is_ordered = std::is_base_of_v<Ordered, T>;

@@ -48,6 +48,7 @@ constexpr auto event_types = std::to_array<EventType>({
     {"ThreadPoolWorkerThreadStop", PoolWorkers{}, {thread_pool}},
     {"ThreadPoolWorkerThreadAdjustmentAdjustment", PoolAdjustment{}, {thread_pool}},
     {"AssemblyLoad_V1", AssemblyLoad{}, {assemblies}},
+    {"ModuleLoad_V2", ModuleLoad{}, {}, recordings_only},
     {"RuntimeInformationStart", RuntimeStart{}, {}},
 });
 

@@ -35,7 +35,7 @@ struct ProcessInfo {
   std::string entry_assembly;  // Empty until the runtime has loaded it.
   std::string version;
 
-  /// Zero if unknown, as before .NET 6.
+  /// Zero if it cannot be read.
   [[nodiscard]] unsigned major_version() const;
 };
 

@@ -53,6 +53,10 @@ void Link::close() {
 }
 
 Task<> Link::serve() {
+  const bool supported = co_await is_supported();
+  if (!supported) {
+    co_return;
+  }
   co_await identify();
   int attempts_left = info_attempts;
   for (process::Process* known = running_process(); known != nullptr && !sessions_.any_has_ended();
@@ -93,8 +97,22 @@ Task<> Link::follow(Plan plan) {
   log::debug("diagnostics of pid {}: {}", channel_.peer().pid, what);
 }
 
+Task<bool> Link::is_supported() {
+  const std::uint32_t pid = channel_.peer().pid;
+  try {
+    co_await ask_process_info();
+    co_return true;
+  } catch (const ipc::Refused&) {
+    log::info("pid {} gets no diagnostics, which need .NET 6 or later", pid);
+  }
+  // The link stays, so that the process is not asked again.
+  while (!closed_ && !channel_.has_hung_up() && (!channel_.is_attached() || context_.procfs.usage(pid))) {
+    co_await pause(timer_, 2 * second);
+  }
+  co_return false;
+}
+
 Task<> Link::identify() {
-  co_await ask_process_info();
   const Peer& peer = channel_.peer();
   const auto key = context_.procfs.key_of(peer.pid);
   has_own_key_ = key.has_value();
@@ -117,12 +135,8 @@ Task<> Link::identify() {
 }
 
 Task<> Link::ask_process_info() {
-  try {
-    const Channel::Reply reply = co_await channel_.ask(ipc::process_info_command());
-    info_ = ipc::parse_process_info(reply.payload);
-  } catch (const ipc::Refused&) {
-    co_return;  // Before .NET 6. Tracing works all the same.
-  }
+  const Channel::Reply reply = co_await channel_.ask(ipc::process_info_command());
+  info_ = ipc::parse_process_info(reply.payload);
   if (process::Process* known = running_process()) {
     known->learn_runtime(info_.version, info_.entry_assembly);
   }

@@ -21,6 +21,7 @@ class Link {
 
  private:
   Task<> serve();
+  Task<bool> is_supported();
   Task<> identify();
   Task<> follow(Plan plan);
   Task<> ask_process_info();

@@ -89,6 +89,13 @@ void Process::learn(const clr::Origin& origin, const clr::AssemblyLoad& load) {
   }
 }
 
+void Process::learn(const clr::Origin& origin, const clr::ModuleLoad& load) {
+  const std::filesystem::path file{load.path};
+  if (file.is_absolute()) {  // A dynamic module has only a name.
+    learn(origin, clr::AssemblyLoad{file.stem().native()});
+  }
+}
+
 void Process::learn_runtime(const std::string& version, const std::string& entry_assembly) {
   has_answered_ = true;
   if (runtime_version_.empty()) {

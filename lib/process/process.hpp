@@ -79,6 +79,7 @@ class Process {
  private:
   void learn(const clr::Origin& origin, const clr::RuntimeStart& start);
   void learn(const clr::Origin& origin, const clr::AssemblyLoad& load);
+  void learn(const clr::Origin& origin, const clr::ModuleLoad& load);
 
   collectors::ProcessMetrics metrics_;
   bool ignored_ = false;

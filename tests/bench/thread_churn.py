@@ -19,7 +19,8 @@ def main(threads=200_000, renew_after=2000):
         for stretch in range(1, STRETCHES + 1):
             app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=300")
             print(
-                f"{stretch * threads // STRETCHES:,} threads: {memory_bytes(app.pid) / 2**20:.1f} MiB"
+                f"{stretch * threads // STRETCHES:,} threads: {memory_bytes(app.pid) / 2**20:.1f} MiB",
+                flush=True,
             )
         scrape = daemon.caught_up()
         lost = scrape.sum("clrtap_lost_events_total")

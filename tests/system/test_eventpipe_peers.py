@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from harness.daemon import Daemon
-from harness.diagnostics import BY_TYPE, SOCKET, STOCK, PORTS, DiagnosedApp
+from harness.diagnostics import BY_TYPE, PORTS, SOCKET, STOCK, DiagnosedApp, attach, needs_net6
 from harness.machine import ALICE, BOB, CLRTAP
 from harness.waiting import eventually
 
@@ -86,3 +86,13 @@ def test_an_ignored_app_gets_no_session(machine):
     ignored = DiagnosedApp(machine, STOCK, PORTS, user=BOB)
     traced = DiagnosedApp(machine, STOCK, PORTS, user=ALICE).wait_until_traced(daemon)
     assert len(ignored.threads()) < len(traced.threads()) - 1
+
+
+@pytest.mark.every_runtime
+@pytest.mark.skipif(not needs_net6.args[0], reason="needs .NET Core 3.1; see tests/all-runtimes.sh")
+def test_an_older_runtime_is_left_alone(machine):
+    app = DiagnosedApp(machine, STOCK)
+    daemon = Daemon(machine, diagnostics=attach(machine)).start()
+    eventually(lambda: "need .NET 6" in daemon.log())
+    assert dropped(daemon, "diagnostics_refused") == 0
+    app.exit()

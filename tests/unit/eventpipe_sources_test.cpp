@@ -47,6 +47,15 @@ TEST_CASE("a recorded process is named by its command line") {
   CHECK(app_of_command_line("").empty());
 }
 
+TEST_CASE("a recording without assembly loads is named by its first module of its own") {
+  testing::Table processes;
+  processes.send(1, clr::RuntimeStart{});
+  processes.send(2, clr::ModuleLoad{"/usr/share/dotnet/System.Private.CoreLib.dll"});
+  processes.send(3, clr::ModuleLoad{"/srv/Shop.Api.dll"});
+  processes.send(4, clr::ModuleLoad{"/srv/Library.dll"});
+  CHECK(processes.subjects().at(0).app == "Shop.Api");
+}
+
 TEST_CASE("polled gauges go absent when the polls stop") {
   const collectors::Settings settings;
   collectors::ThreadPoolCollector pool{settings};
