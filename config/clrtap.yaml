@@ -75,7 +75,7 @@ diagnostics:
   #listen: true
   # The most that each session may hold in an app. It is allocated as needed.
   #buffer_size: 32MiB
-  # A session leaks 0.7 kB in the app for each thread, and is replaced after this many have ended.
+  # A session is replaced once this many of the threads that wrote to it have ended.
   #renew_after_threads: 2000
   # Processes, in all and of one Unix user. Further ones keep what LTTng gives them.
   #limit: 500

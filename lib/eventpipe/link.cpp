@@ -106,7 +106,8 @@ Task<bool> Link::is_supported() {
     log::info("pid {} gets no diagnostics, which need .NET 6 or later", pid);
   }
   // The link stays, so that the process is not asked again.
-  while (!closed_ && !channel_.has_hung_up() && (!channel_.is_attached() || context_.procfs.usage(pid))) {
+  while (!closed_ && !channel_.has_hung_up() &&
+         (!channel_.is_attached() || context_.procfs.usage(pid))) {
     co_await pause(timer_, 2 * second);
   }
   co_return false;
@@ -172,7 +173,7 @@ Plan Link::plan_for(const process::Process& process, Nanos now) const {
           static_cast<std::uint32_t>(context_.settings.buffer_size >> 20U), major};
 }
 
-/// A session keeps about 0.7 kB in the app for each thread that has ever written to it.
+/// Both ends of a session keep a record of each thread that has ever written to it.
 bool Link::has_leaked_enough() const {
   const std::size_t limit = context_.settings.renew_after_threads;
   if (sessions_.threads() < limit) {

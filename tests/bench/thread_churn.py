@@ -18,10 +18,10 @@ def main(threads=200_000, renew_after=2000):
         app = DiagnosedApp(host, env={"DOTNET_GCgen0size": "400000"}).wait_until_traced(daemon)
         for stretch in range(1, STRETCHES + 1):
             app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=300")
-            print(
-                f"{stretch * threads // STRETCHES:,} threads: {memory_bytes(app.pid) / 2**20:.1f} MiB",
-                flush=True,
-            )
+            # The rest is mostly LTTng's ring, which is touched once and then stays as it is.
+            total, own = (memory_bytes(app.pid, kind) / 2**20 for kind in ("Rss", "Anonymous"))
+            done = stretch * threads // STRETCHES
+            print(f"{done:,} threads: {total:.1f} MiB, {own:.1f} of it anonymous", flush=True)
         scrape = daemon.caught_up()
         lost = scrape.sum("clrtap_lost_events_total")
         print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost")

@@ -102,11 +102,17 @@ internal static class Diagnostics
     /// <summary>At most 2,000 brief threads a second, each of which throws once.</summary>
     public static void ChurnPaced(int threads)
     {
-        for (int left = threads; left > 0; left -= 10)
+        const int Starters = 40;
+        Thread[] starters = Enumerable.Range(0, Starters).Select(_ => new Thread(() =>
         {
-            Threads.Churn(Math.Min(left, 10));
-            Thread.Sleep(5);
-        }
+            for (int index = 0; index < threads / Starters; index++)
+            {
+                Threads.Churn(1);
+                Thread.Sleep(20);
+            }
+        })).ToArray();
+        Array.ForEach(starters, thread => thread.Start());
+        Array.ForEach(starters, thread => thread.Join());
     }
 
     public static void Release()
