@@ -1,17 +1,12 @@
-"""The CPU time that each way of watching adds to an app, over all of the app's threads.
+"""The CPU time that each way of watching adds to an app, over all of the app's threads."""
 
-Usage, after tests/run.sh: tests/isolated.sh tests/bench/app_overhead.py [ROUNDS]
-"""
-
-import statistics
-import sys
 import time
 
 from harness.app import App, traced
 from harness.daemon import Daemon
 from harness.diagnostics import OPTED_IN, DiagnosedApp
 from harness.machine import DOTNET, WORKLOAD
-from measuring import cpu_seconds, machine
+from measuring import cpu_seconds, machine, row
 
 TICK_BYTES = 100 * 1024
 # In bursts that fit every buffer, so that no way saves time by dropping events.
@@ -28,8 +23,8 @@ def microseconds_each(app, kind):
     return (cpu_seconds(app.pid) - started) * 1e6 / count
 
 
-def measure(rounds=9):
-    """Median microseconds of CPU as {"exception" or "tick": {way: total}}, where the ways are
+def microseconds_by_way(rounds):
+    """Each round's CPU as {"exception" or "tick": {way: [microseconds]}}, where the ways are
     "untraced", "lttng", "both" and "listener". They take turns, so that noise falls on all."""
     with machine() as host:
         daemon = Daemon(host).start()
@@ -40,22 +35,20 @@ def measure(rounds=9):
             "both": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
             "listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
         }
-        medians = {}
+        results = {}
         for kind in WORK:
             turns = [
                 {way: microseconds_each(app, kind) for way, app in apps.items()}
                 for _ in range(rounds + 1)
-            ][
-                1:
-            ]  # The first warms up.
-            medians[kind] = {way: statistics.median(turn[way] for turn in turns) for way in apps}
+            ]
+            results[kind] = {way: [turn[way] for turn in turns[1:]] for way in apps}  # Warmed up.
         assert daemon.caught_up().gaps() == {}
-        return medians
+        return results
 
 
-if __name__ == "__main__":
-    print("| Microseconds for each | Untraced | LTTng adds | Both add | A listener adds |")
-    print("|---|---|---|---|---|")
-    for kind, ways in measure(*map(int, sys.argv[1:])).items():
-        base = ways.pop("untraced")
-        print(f"| {kind} | {base:.2f} |", *(f"{total - base:.2f} |" for total in ways.values()))
+def measure(rounds):
+    for kind, ways in microseconds_by_way(rounds).items():
+        row(f"App CPU per {kind}, untraced", ways["untraced"], "us")
+        added = {way: [us - base for us, base in zip(ways[way], ways["untraced"])] for way in ways}
+        for way, name in {"lttng": "added", "both": "added with --diagnostics"}.items():
+            row(f"App CPU per {kind}, {name}", added[way], "us", "EventListener", added["listener"])

@@ -6,6 +6,7 @@ import importlib
 BENCHMARKS = [
     "live_cpu",
     "recordings",
+    "app_overhead",
     "web_service",
     "footprint",
     "delivery",
