@@ -8,11 +8,12 @@ umask 022 # The tests run apps as other users.
 
 install_packages deploy/packages.txt tests/packages/*.txt
 need_dotnet_sdk
-build_cpp build -DCLRTAP_WERROR=ON -DCLRTAP_TOOLS=ON
+strict=${CI:-OFF} # Only in CI: a newer compiler's warnings must not stop anyone else.
+build_cpp build -DCLRTAP_WERROR="$strict" -DCLRTAP_TOOLS=ON
 build_dotnet tests/workload build/workload
 
 if (($# == 0)); then
-  build_cpp build/sanitized -DCLRTAP_WERROR=ON -DCLRTAP_UNIT_TESTS=ON -DCLRTAP_SANITIZE=ON \
+  build_cpp build/sanitized -DCLRTAP_WERROR="$strict" -DCLRTAP_UNIT_TESTS=ON -DCLRTAP_SANITIZE=ON \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
   build/sanitized/bin/unit_tests
 fi

@@ -18,9 +18,10 @@ class Network:
         self.machine = machine
         self.output = machine.folder / "relay"
         self.hosts = 0
-        script = (
-            f"ip link add hub type bridge; ip addr add {COLLECTOR}/16 dev hub; ip link set hub up"
-        )
+        # Without an address of its own, a bridge changes it as ports join, and hosts lose it.
+        script = f"""
+            ip link add hub address 02:00:00:00:00:01 type bridge
+            ip addr add {COLLECTOR}/16 dev hub; ip link set hub up"""
         machine.run("sh", "-ec", script)
         self.start_relay()
         self.collector_config = {
