@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
 
   std::mt19937 random{1};
   const auto records = random_records(random, 9);
-  for (const char choice : {0, 1, 2, 3}) {
+  for (const char choice : {'\0', '\1', '\2', '\3'}) {
     const Dialect dialect{.compact = (choice & 1) != 0, .aligned = (choice & 2) != 0};
     seed("metadata", choice == 0 ? metadata_stream(metadata_text()) : metadata_text(dialect));
     seed("packet", choice + packet_bytes({.end = never, .records = records}, dialect));
