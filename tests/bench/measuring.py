@@ -1,10 +1,12 @@
 """What the benchmarks share: reading CPU time and memory, and printing a row."""
 
+import ctypes
 import statistics
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.machine import Machine
+from harness.machine import Machine, libc
 
 
 @contextmanager
@@ -16,10 +18,11 @@ def machine():
         made.close()
 
 
-def cpu_seconds(*pids):
-    """Of the threads that are alive, to the nanosecond."""
-    files = [file for pid in pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat")]
-    return sum(int(file.read_text().split()[0]) for file in files) / 1e9
+def cpu_seconds(pid):
+    """To the nanosecond, threads that have ended included."""
+    clock = ctypes.c_int()
+    assert libc.clock_getcpuclockid(pid, ctypes.byref(clock)) == 0
+    return time.clock_gettime(clock.value)
 
 
 def memory_bytes(pid, kind="Rss"):

@@ -18,7 +18,7 @@ TEN_MEGABYTES = "throw=80000 collect-often=3000 "
 
 
 def timed(host, *command):
-    """Seconds, and the peak memory in MB."""
+    """Seconds, and the peak memory in MB, which is at least this script's own."""
     started = time.monotonic()
     child = host.start(*command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -41,7 +41,7 @@ def measure_replay(rounds):
                 theirs.append(timed(host, "babeltrace2", trace, "-c", "sink.utils.dummy"))
         what = f"Replay of {size:,.0f} MB"
         row(what, [t for t, _ in ours], "s", "babeltrace2", [t for t, _ in theirs])
-        row(f"{what}: peak memory", [memory for _, memory in ours], "MB")
+        row(f"{what}: peak memory, at most", [memory for _, memory in ours], "MB")
 
 
 def measure_trace_event(rounds):
