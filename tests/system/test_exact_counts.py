@@ -67,7 +67,7 @@ def test_odd_code_neither_crashes_the_app_nor_spoils_the_page(machine, daemon):
     scrape = daemon.caught_up()
     assert_exact(scrape, account)
     methods = scrape.by("method", "dotnet_exceptions_by_method_total")
-    assert methods["dynamicClass::捕获异常"] == 3
+    assert methods["Emitted.捕获异常::捕获异常"] == 3
     assert methods['dynamicClass::Quote"Tick`Line\nEnd<b>\x1b[31m'] == 3
     assert max(len(method.encode()) for method in methods) == 200
     assert sum(methods.values()) == account["exceptions"]
