@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
     seed("packed_events", event.bytes);
   }
 
-  for (const char role : {0, 1, 2, 3}) {
+  for (const char role : {'\0', '\1', '\2', '\3'}) {
     const std::string poll = utf16("threadpool-queue-length") + utf16("") + packed(2.0);
     Nettrace trace{0, role != 0};
     trace
