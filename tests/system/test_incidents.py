@@ -85,6 +85,7 @@ def test_a_ring_that_turns_gives_a_clean_trace_within_the_size_quota(machine):
     small = {"lttng": {"ring_size": "8MiB"}}
     daemon = Recorder(machine, small, max_size="2MiB").start()
     app = App(machine)
+    daemon.caught_up()
     app.do("collect-often=8000")
     app.begin("collect-often=3000 sleep=200 " * 3)
     folders = [Path(daemon.capture("Workload").stdout.strip()) for _ in range(3)]
@@ -108,6 +109,7 @@ def test_limits_with_a_duration_trip_for_the_apps_that_match(machine):
 def test_only_those_who_may_read_the_state_folder_can_capture(machine):
     daemon = Recorder(machine, after="0s").start()
     App(machine).do("throw=7")
+    daemon.caught_up()
     refused = daemon.capture(user=ALICE, check=False)
     assert refused.returncode == 1 and "cannot read the state folder" in refused.stderr
     [socket] = Path("/run/clrtap").glob("capture-*")
