@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
+#include <tuple>
 
 #include "daemon/commands.hpp"
 #include "daemon/installation.hpp"
@@ -63,6 +65,8 @@ void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor
 }  // namespace
 
 int doctor(const std::filesystem::path& config_file, std::uint32_t pid) {
+  // A daemon that hangs up in mid-request is a finding, and must not end the doctor.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
   const std::filesystem::path file = config_file.empty() ? installed_config() : config_file;
   doctor::Report report;
   report.begin("This host, with " + (file.empty() ? "the default config" : file.string()));
