@@ -16,9 +16,9 @@ if ! in_root sh -c 'apt-get update -qq && apt-get install -qq micromamba' >/dev/
   cp "$(command -v micromamba)" "$root/usr/local/bin" || fail "this needs micromamba on PATH"
 fi
 
-# The tests make namespaces and mounts of their own.
+# The tests make namespaces and mounts of their own, and one runs perf.
 in_clone() {
-  in_root --capability=all --chdir=/srv/clrtap \
+  in_root --capability=all --system-call-filter=perf_event_open --chdir=/srv/clrtap \
     --setenv=CONDA_SSL_VERIFY=/etc/ssl/certs/ca-certificates.crt \
     --setenv=NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt "$@"
 }

@@ -2,7 +2,6 @@
 
 import shutil
 
-import pytest
 from harness.app import App, assert_exact
 from harness.daemon import Daemon
 from harness.incidents import Recorder
@@ -67,9 +66,6 @@ def test_an_ordinary_users_incidents_go_to_their_home(machine):
 
 
 def test_the_perf_example_names_managed_methods(machine):
-    probe = machine.run("perf", "stat", "--event=cpu-clock", "true", check=False)
-    if probe.returncode != 0 and "permission" in probe.stderr.lower():
-        pytest.skip("this machine forbids sampling, as most containers do")
     require("perf")
     script = shutil.copy(SOURCE / "deploy/incident-commands/perf-profile.sh", machine.folder)
     daemon = Recorder(machine, gc_pause_over="1us", after="0s", command=[script, "2"]).start()
