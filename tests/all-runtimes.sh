@@ -1,14 +1,23 @@
 #!/usr/bin/env bash
 # Runs the tests of exact counts and of the bridge on each supported runtime, from conda-forge.
-# Run tests/run.sh first. Arguments choose other versions: tests/all-runtimes.sh 8.0.15
+# Run tests/run.sh first. Arguments choose other versions, and after "--" another script:
+#   tests/all-runtimes.sh 6.0.36 8.0.15 -- tests/bench/thread_churn.py
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source deploy/setup.sh
 umask 022
 need_dotnet_sdk
 
-(($# > 0)) || set -- 3.1.32 6.0.36 8.0.15 9.0.4 10.0.12
-for version in "$@"; do
+versions=()
+while (($# > 0)) && [[ $1 != -- ]]; do
+  versions+=("$1")
+  shift
+done
+(($# == 0)) || shift
+((${#versions[@]} > 0)) || versions=(3.1.32 6.0.36 8.0.15 9.0.4 10.0.12)
+(($# > 0)) || set -- -m pytest --numprocesses=2 -m every_runtime
+
+for version in "${versions[@]}"; do
   echo "== .NET $version"
   folder=$PWD/build/runtimes/$version
   conda_install "$folder/conda" "dotnet-runtime=$version"
@@ -19,5 +28,5 @@ for version in "$@"; do
                     "configProperties": {"System.Globalization.Invariant": true}}}
 JSON
   CLRTAP_TEST_DOTNET_ROOT=$folder/conda/lib/dotnet CLRTAP_TEST_WORKLOAD=$folder/workload \
-    CLRTAP_TEST_RUNTIME=$version tests/isolated.sh -m pytest --numprocesses=2 -m every_runtime
+    CLRTAP_TEST_RUNTIME=$version tests/isolated.sh "$@"
 done

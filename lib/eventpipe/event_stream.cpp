@@ -22,13 +22,15 @@ bool is_ordered(const clr::Payload& payload) {
 
 }  // namespace
 
-EventStream::EventStream(Role role, const clr::Origin& origin, clr::EventSink& sink, Health& health)
+EventStream::EventStream(Role role, const clr::Origin& origin, clr::EventSink& sink, Health& health,
+                         std::optional<Backlog> backlog)
     : role_{role},
       limits_{role == Role::recording ? recording_limits : live_limits},
       origin_{origin},
       sink_{sink},
       health_{health},
-      decoder_{*this, limits_.block_size} {}
+      decoder_{*this, limits_.block_size},
+      backlog_{backlog} {}
 
 std::size_t EventStream::consume(std::string_view bytes, Nanos now) {
   now_ = std::max(now, origin_.time);
@@ -76,6 +78,9 @@ void EventStream::on_record(const Record& record) {
   }
   if (time >= cut_) {
     return;
+  }
+  if (backlog_ && backlog_->on_event(thread.share, record, time, now_)) {
+    note_gap(time);
   }
   const Nanos previous = std::exchange(thread.last_time, time);
   if (record.is_sorted) {
@@ -133,10 +138,16 @@ void EventStream::on_writer(std::uint64_t writer, std::uint32_t sequence) {
 }
 
 void EventStream::note_loss(std::uint32_t events, Nanos time) {
-  if (events == 0 || standing_by_ || role_ == Role::gate) {
+  if (events != 0 && do_losses_matter()) {
+    health_.on_lost(events, 0);
+    note_gap(time);
+  }
+}
+
+void EventStream::note_gap(Nanos time) {
+  if (!do_losses_matter()) {
     return;
   }
-  health_.on_lost(events, 0);
   if (last_loss_ == 0 || elapsed(last_loss_, time) > gap_spacing) {
     health_.on_gap(Gap::diagnostics_overflow);
   }

@@ -26,7 +26,9 @@ class EventStream final : NettraceDecoder::Handler {
   static constexpr Limits recording_limits{64U << 20U, 65'536, 4U << 20U, 1U << 20U};
 
   /// Events take their process and user from `origin`, and are dated no earlier than it.
-  EventStream(Role role, const clr::Origin& origin, clr::EventSink& sink, Health& health);
+  /// A netperf stream needs `backlog` if its losses are to be noticed.
+  EventStream(Role role, const clr::Origin& origin, clr::EventSink& sink, Health& health,
+              std::optional<Backlog> backlog = {});
 
   /// As NettraceDecoder::consume. No event is dated later than `now`.
   std::size_t consume(std::string_view bytes, Nanos now);
@@ -57,6 +59,8 @@ class EventStream final : NettraceDecoder::Handler {
   /// Sees every event, counted or not. Returns an exception's type that nothing else will report.
   std::optional<clr::Text> observe(const clr::Event& event, Writer& thread);
   void note_loss(std::uint32_t events, Nanos time);
+  void note_gap(Nanos time);
+  [[nodiscard]] bool do_losses_matter() const { return !standing_by_ && role_ != Role::gate; }
   void deliver(const clr::Event& event);
   void release(Nanos until);
 
@@ -69,6 +73,7 @@ class EventStream final : NettraceDecoder::Handler {
   std::optional<TraceHeader> header_;
   std::map<std::uint32_t, PayloadReader> readers_;
   Writers writers_;
+  std::optional<Backlog> backlog_;
   std::multimap<Nanos, clr::Event> waiting_;
   std::string scratch_;
 

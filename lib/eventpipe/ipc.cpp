@@ -61,18 +61,16 @@ unsigned ProcessInfo::major_version() const {
 
 std::string process_info_command() { return message(Command::process_info_2, {}); }
 
-std::string start_command(const std::vector<Provider>& providers, std::uint32_t buffer_mebibytes,
-                          unsigned major_version) {
+std::string start_command(const std::vector<Provider>& providers, const SessionOptions& options) {
   constexpr std::uint32_t streaming = 0;
-  constexpr std::uint32_t nettrace = 1;
-  const bool can_filter = major_version >= 10;
-  const bool can_skip_stacks = major_version >= 9;
+  const bool can_filter = options.major_version >= 10;
+  const bool can_skip_stacks = options.major_version >= 9;
   Message payload;
   if (can_filter) {
     payload.put(streaming);
   }
-  payload.put(buffer_mebibytes);
-  payload.put(nettrace);
+  payload.put(options.buffer_mebibytes);
+  payload.put(static_cast<std::uint32_t>(options.format));
   if (can_filter) {
     payload.put(std::uint64_t{0});  // The rundown's keywords
   } else {

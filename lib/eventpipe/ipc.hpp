@@ -39,10 +39,20 @@ struct ProcessInfo {
   [[nodiscard]] unsigned major_version() const;
 };
 
+enum class Format : std::uint8_t { netperf = 0, nettrace = 1 };
+
+/// What the sessions in one runtime have in common.
+struct SessionOptions {
+  std::uint32_t buffer_mebibytes = 0;
+  unsigned major_version = 0;
+  Format format = Format::nettrace;
+
+  bool operator==(const SessionOptions&) const = default;
+};
+
 std::string process_info_command();
 /// No rundown, and no stacks if a runtime of this version can leave them out.
-std::string start_command(const std::vector<Provider>& providers, std::uint32_t buffer_mebibytes,
-                          unsigned major_version);
+std::string start_command(const std::vector<Provider>& providers, const SessionOptions& options);
 std::string stop_command(std::uint64_t session);
 
 /// What a runtime sends first on a connection that it has made.

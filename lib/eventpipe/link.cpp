@@ -15,6 +15,8 @@ constexpr Nanos evidence_span = 2 * second;
 /// How long to wait for LTTng itself, to become ready and then to deliver that span.
 constexpr Nanos lttng_patience = 8 * second;
 constexpr int info_attempts = 4;
+/// To write netperf, a runtime looks at every thread of the session, ended or not, for each event.
+constexpr std::size_t most_ended_threads_in_netperf = 200;
 
 }  // namespace
 
@@ -62,9 +64,15 @@ Task<> Link::serve() {
   for (process::Process* known = running_process(); known != nullptr && !sessions_.any_has_ended();
        known = running_process()) {
     const Nanos now = monotonic_now();
+    const bool is_due = is_due_for_renewal();
+    if (is_due) {
+      // At a sequence point, .NET 6 to 10 forget each ended thread without freeing it: 0.7 kB that
+      // nothing gets back. Netperf has no such points, and its sessions free all when they stop.
+      format_ = ipc::Format::netperf;
+    }
     if (known->is_ignored()) {
       sessions_.close();
-    } else if (Plan plan = plan_for(*known, now); plan != sessions_.plan() || has_leaked_enough()) {
+    } else if (Plan plan = plan_for(*known, now); is_due || plan != sessions_.plan()) {
       co_await follow(std::move(plan));
     } else if (info_.entry_assembly.empty() && attempts_left-- > 0) {
       co_await ask_process_info();
@@ -82,9 +90,10 @@ Task<> Link::serve() {
 Task<> Link::follow(Plan plan) {
   const bool is_first = watched_since_ == never;
   const bool takes_all = plan.requests.front().role == Role::everything;
-  const std::string what = plan == sessions_.plan() ? fmt::format("renewal {}", ++renewals_)
-                           : takes_all              ? "a session now takes every event"
-                                                    : "sessions now add to LTTng's events";
+  const bool is_renewal = plan.requests == sessions_.plan().requests;
+  const std::string what = is_renewal  ? fmt::format("renewal {}", ++renewals_)
+                           : takes_all ? "a session now takes every event"
+                                       : "sessions now add to LTTng's events";
   const std::function<void(Nanos)> on_cut = [this, is_first, takes_all](Nanos cut) {
     // Not running_process(): whether or not the link lasts, LTTng's copies must stop counting.
     process::Process* traced = context_.processes.find(origin_.process);
@@ -93,6 +102,9 @@ Task<> Link::follow(Plan plan) {
     }
   };
   co_await sessions_.replace(std::move(plan), origin_, on_cut);
+  if (process::Process* known = running_process(); known != nullptr && takes_all) {
+    known->set_instrumented();  // Only now, past the cut: counting starts when the series appear.
+  }
   watched_since_ = std::min(watched_since_, monotonic_now());
   log::debug("diagnostics of pid {}: {}", channel_.peer().pid, what);
 }
@@ -170,12 +182,15 @@ bool Link::has_lttng(const process::Process& process, Nanos now) const {
 Plan Link::plan_for(const process::Process& process, Nanos now) const {
   const unsigned major = info_.major_version();
   return {sessions_for(has_lttng(process, now), context_.families, major),
-          static_cast<std::uint32_t>(context_.settings.buffer_size >> 20U), major};
+          {static_cast<std::uint32_t>(context_.settings.buffer_size >> 20U), major, format_}};
 }
 
 /// Both ends of a session keep a record of each thread that has ever written to it.
-bool Link::has_leaked_enough() const {
-  const std::size_t limit = context_.settings.renew_after_threads;
+bool Link::is_due_for_renewal() const {
+  std::size_t limit = context_.settings.renew_after_threads;
+  if (format_ == ipc::Format::netperf) {
+    limit = std::min(limit, most_ended_threads_in_netperf);
+  }
   if (sessions_.threads() < limit) {
     return false;
   }

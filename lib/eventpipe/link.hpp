@@ -30,7 +30,7 @@ class Link {
   process::Process* running_process();
   [[nodiscard]] bool has_lttng(const process::Process& process, Nanos now) const;
   [[nodiscard]] Plan plan_for(const process::Process& process, Nanos now) const;
-  [[nodiscard]] bool has_leaked_enough() const;
+  [[nodiscard]] bool is_due_for_renewal() const;
 
   const Context& context_;
   Channel channel_;
@@ -44,6 +44,7 @@ class Link {
   bool may_have_lttng_ = true;
   Nanos watched_since_ = never;
   std::size_t renewals_ = 0;
+  ipc::Format format_ = ipc::Format::nettrace;
   bool closed_ = false;
   Nanos spent_at_ = never;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "eventpipe/cursor.hpp"
 
@@ -13,6 +14,7 @@ using namespace std::string_view_literals;
 
 constexpr auto serializer_name = "\x14\0\0\0!FastSerialization.1"sv;
 constexpr auto object_and_type_begin = "\5\5\1"sv;
+constexpr auto netperf_object_and_type_begin = "\4\4\1"sv;
 constexpr char null_tag = 1;
 constexpr char end_tag = 6;
 constexpr std::size_t type_prefix_size = 15;  // Three tags, two versions, the name's length.
@@ -67,6 +69,17 @@ void read_uncompressed(Cursor& block, Record& record) {
   record.payload = fields.take(fields.number<std::uint32_t>());
 }
 
+Record read_netperf(Cursor& block) {
+  Cursor fields{block.take(block.number<std::uint32_t>())};
+  Record record{.class_key = fields.number<std::uint32_t>(), .is_sorted = true};
+  record.writer = record.thread = fields.number<std::uint32_t>();
+  record.time = fields.number<std::uint64_t>();
+  fields.take(2 * activity_id_size);
+  record.payload = fields.take(fields.number<std::uint32_t>());
+  record.stack_size = fields.take(fields.number<std::uint32_t>()).size();
+  return record;
+}
+
 EventClass read_class(Cursor fields) {
   EventClass described{.key = fields.number<std::uint32_t>(),
                        .provider = fields.text(),
@@ -102,10 +115,14 @@ std::size_t NettraceDecoder::read_magic(std::string_view bytes) {
   if (!has(bytes, nettrace_magic.size() + serializer_name.size())) {
     return 0;
   }
+  stage_ = Stage::header;
+  is_netperf_ = bytes.starts_with(serializer_name);
+  if (is_netperf_) {
+    return serializer_name.size();
+  }
   expect(bytes.starts_with(nettrace_magic), "this is not a nettrace stream");
   expect(bytes.substr(nettrace_magic.size()).starts_with(serializer_name),
          "only versions 4 and 5 of the nettrace format can be read");
-  stage_ = Stage::header;
   return needed_;
 }
 
@@ -118,7 +135,8 @@ std::size_t NettraceDecoder::read_object(std::string_view bytes) {
     return 0;
   }
   Cursor object{bytes};
-  expect(object.take(3) == object_and_type_begin, "an object does not begin where one should");
+  expect(object.take(3) == (is_netperf_ ? netperf_object_and_type_begin : object_and_type_begin),
+         "an object does not begin where one should");
   object.take(4);  // Its version
   const auto oldest_reader = object.number<std::uint32_t>();
   const std::size_t name_size = object.number<std::uint32_t>();
@@ -147,6 +165,8 @@ std::size_t NettraceDecoder::read_object(std::string_view bytes) {
   const std::string_view body = bytes.substr(start, size);
   if (is_header) {
     read_header(body);
+  } else if (is_netperf_) {
+    read_netperf_records(body);
   } else if (type == "EventBlock" || type == "MetadataBlock") {
     read_records(body, type == "MetadataBlock");
   } else if (type == "SPBlock") {
@@ -184,13 +204,28 @@ void NettraceDecoder::read_records(std::string_view block, bool are_classes) {
       (header.number<std::uint16_t>() & 1U) != 0 ? read_compressed : read_uncompressed;
   for (Record in_ticks; !rest.at_end();) {
     read(rest, in_ticks);
-    if (are_classes) {
-      handler_.on_class(read_class(Cursor{in_ticks.payload}));
-    } else {
-      Record record = in_ticks;
-      record.time = in_nanoseconds(record.time);
-      handler_.on_record(record);
-    }
+    pass_on(in_ticks, are_classes);
+  }
+}
+
+void NettraceDecoder::read_netperf_records(std::string_view block) {
+  const std::size_t first_size = block.empty() ? 0 : Cursor{block}.number<std::uint32_t>() + 4UL;
+  if (std::exchange(last_block_size_, block.size()) + first_size < full_block_size) {
+    ++flush_;
+  }
+  for (Cursor rest{block}; !rest.at_end();) {
+    Record record = read_netperf(rest);
+    record.flush = flush_;
+    pass_on(record, record.class_key == 0);
+  }
+}
+
+void NettraceDecoder::pass_on(Record in_ticks, bool is_class) {
+  if (is_class) {
+    handler_.on_class(read_class(Cursor{in_ticks.payload}));
+  } else {
+    in_ticks.time = in_nanoseconds(in_ticks.time);
+    handler_.on_record(in_ticks);
   }
 }
 

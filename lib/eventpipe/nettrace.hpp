@@ -1,7 +1,8 @@
 #pragma once
 
 // Versions 4 and 5 of the nettrace format, which every runtime from .NET Core 3.0 to 10 writes:
-// src/TraceEvent/EventPipe/NetTraceFormat_v5.md in microsoft/perfview.
+// src/TraceEvent/EventPipe/NetTraceFormat_v5.md in microsoft/perfview. They also write its
+// predecessor netperf on request, which NetPerfFormat.md there describes.
 
 #include <cstdint>
 #include <string>
@@ -12,6 +13,8 @@
 namespace clrtap::eventpipe {
 
 constexpr std::string_view nettrace_magic = "Nettrace";
+/// A runtime writes a block out when the next record would take it past this, or a flush ends.
+constexpr std::size_t full_block_size = std::size_t{100} * 1024;
 
 struct TraceHeader {
   Nanos start = 0;       // On the process's monotonic clock, like every other time here.
@@ -30,12 +33,17 @@ struct EventClass {
 
 struct Record {
   std::uint32_t class_key = 0;
-  std::uint32_t sequence = 0;  // Each writer numbers its events from one, dropped ones included.
-  std::uint64_t writer = 0;    // The thread that wrote it.
-  std::uint64_t thread = 0;    // The thread that it is about, nearly always the same.
+  /// Each writer numbers its events from one, dropped ones included. Always zero in netperf.
+  std::uint32_t sequence = 0;
+  std::uint64_t writer = 0;  // The thread that wrote it.
+  std::uint64_t thread = 0;  // The thread that it is about, nearly always the same.
   Nanos time = 0;
   bool is_sorted = false;  // No record that follows is earlier.
   std::string_view payload;
+  // Only netperf has these two.
+  std::size_t stack_size = 0;
+  std::uint64_t flush =
+      0;  // The runtime sends what it holds ten times a second. This counts those.
 };
 
 /// Splits a stream into its parts as the bytes arrive. It keeps none of them, and skips stacks.
@@ -76,12 +84,17 @@ class NettraceDecoder {
 
   void read_header(std::string_view bytes);
   void read_records(std::string_view block, bool are_classes);
+  void read_netperf_records(std::string_view block);
+  void pass_on(Record in_ticks, bool is_class);
   void read_sequence_point(std::string_view block);
   [[nodiscard]] Nanos in_nanoseconds(std::uint64_t ticks) const;
 
   Handler& handler_;
   std::size_t max_block_size_;
   Stage stage_ = Stage::magic;
+  bool is_netperf_ = false;
+  std::uint64_t flush_ = 0;
+  std::size_t last_block_size_ = 0;
   std::size_t needed_ = 1;
   std::uint64_t offset_ = 0;  // Blocks are aligned from the start of the stream.
   std::uint64_t ticks_per_second_ = second;

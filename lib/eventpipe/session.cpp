@@ -14,12 +14,12 @@ constexpr std::size_t max_held_bytes = std::size_t{2} << 20U;
 
 }  // namespace
 
-Session::Session(Channel::Reply started, Role role, const clr::Origin& origin, clr::EventSink& sink,
-                 Health& health)
+Session::Session(Channel::Reply started, Role role, const clr::Origin& origin,
+                 const Context& context, std::optional<Backlog> backlog)
     : id_{ipc::parse_session_id(started.payload)},
       connection_{std::move(started.connection)},
       rest_{connection_.get_executor()},
-      stream_{role, origin, sink, health} {}
+      stream_{role, origin, context.processes, context.health, backlog} {}
 
 Task<> Session::read(std::shared_ptr<Session> self) {
   try {

@@ -3,6 +3,7 @@
 // For this folder's source files only.
 
 #include "eventpipe/channel.hpp"
+#include "eventpipe/context.hpp"
 #include "eventpipe/event_stream.hpp"
 
 namespace clrtap::eventpipe {
@@ -10,8 +11,8 @@ namespace clrtap::eventpipe {
 /// Reads one of an app's tracing sessions from its connection into an EventStream.
 class Session {
  public:
-  Session(Channel::Reply started, Role role, const clr::Origin& origin, clr::EventSink& sink,
-          Health& health);
+  Session(Channel::Reply started, Role role, const clr::Origin& origin, const Context& context,
+          std::optional<Backlog> backlog);
 
   /// Reads until the stream ends, is bad, or is closed.
   static Task<> read(std::shared_ptr<Session> self);

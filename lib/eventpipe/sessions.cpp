@@ -12,17 +12,23 @@ constexpr Nanos same_poll = 20 * millisecond;
 constexpr Nanos cut_margin = 50 * millisecond;
 constexpr Nanos drain_patience = 5 * second;
 
+std::optional<Backlog> backlog_for(const ipc::SessionOptions& options) {
+  if (options.format == ipc::Format::nettrace) {
+    return std::nullopt;
+  }
+  return Backlog{std::size_t{options.buffer_mebibytes} << 20U, options.major_version};
+}
+
 }  // namespace
 
 Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos)> on_cut) {
   for (const Request& request : plan.requests) {
     origin.time = monotonic_now();
-    origin.unbroken_since = plan == plan_ ? 0 : origin.time;
-    std::string command =
-        ipc::start_command(request.providers, plan.buffer_mebibytes, plan.major_version);
+    origin.unbroken_since = plan.requests == plan_.requests ? 0 : origin.time;
+    std::string command = ipc::start_command(request.providers, plan.options);
     Channel::Reply started = co_await channel_.ask(std::move(command));
-    next_.push_back(std::make_shared<Session>(std::move(started), request.role, origin,
-                                              context_.processes, context_.health));
+    next_.push_back(std::make_shared<Session>(std::move(started), request.role, origin, context_,
+                                              backlog_for(plan.options)));
     if (!current_.empty()) {
       next_.back()->stream().stand_by();
     } else if (next_.size() == 1) {

@@ -10,8 +10,7 @@ namespace clrtap::eventpipe {
 /// What is asked of a runtime.
 struct Plan {
   std::vector<Request> requests;
-  std::uint32_t buffer_mebibytes = 0;
-  unsigned major_version = 0;
+  ipc::SessionOptions options;
   bool operator==(const Plan&) const = default;
 };
 

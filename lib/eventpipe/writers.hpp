@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "eventpipe/backlog.hpp"
 #include "eventpipe/last_throw.hpp"
 #include "support/time.hpp"
 
@@ -14,6 +15,7 @@ struct Writer {
   std::uint32_t sequence = 0;
   Nanos last_time = 0;  // Of its last event before the cut, if the stream has one.
   LastThrow last_throw;
+  Backlog::Share share;
 
   /// Notes an event's number, and returns how many were dropped just before it.
   std::uint32_t on_event(std::uint32_t number) {

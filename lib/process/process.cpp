@@ -108,9 +108,6 @@ void Process::learn_runtime(const std::string& version, const std::string& entry
 
 bool Process::begin_diagnostics(Nanos replaces_lttng_at) {
   eventpipe_since_ = std::min(eventpipe_since_, replaces_lttng_at);
-  if (is_on_eventpipe()) {
-    metrics_.set_instrumented();
-  }
   return std::exchange(had_diagnostics_, true);
 }
 

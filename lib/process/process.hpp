@@ -52,6 +52,8 @@ class Process {
   /// process's only source for good, and LTTng's events are dropped: each kind of event has one
   /// source at a time, so none counts twice. Returns whether there was a session before.
   bool begin_diagnostics(Nanos replaces_lttng_at);
+  /// A diagnostics session is recording every kind of event, whatever the app's environment.
+  void set_instrumented() { metrics_.set_instrumented(); }
   [[nodiscard]] bool is_on_eventpipe() const { return eventpipe_since_ != never; }
   [[nodiscard]] Nanos eventpipe_since() const { return eventpipe_since_; }
   /// Whether LTTng has had an event that needs the app's environment to be set up for it.

@@ -17,14 +17,15 @@ def main(threads=200_000, renew_after=2000):
         daemon = Daemon(host, diagnostics={"renew_after_threads": renew_after}).start()
         app = DiagnosedApp(host, env={"DOTNET_GCgen0size": "400000"}).wait_until_traced(daemon)
         for stretch in range(1, STRETCHES + 1):
-            app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=300")
+            app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=2500 collect=2")
             # The rest is mostly LTTng's ring, which is touched once and then stays as it is.
             total, own = (memory_bytes(app.pid, kind) / 2**20 for kind in ("Rss", "Anonymous"))
             done = stretch * threads // STRETCHES
-            print(f"{done:,} threads: {total:.1f} MiB, {own:.1f} of it anonymous", flush=True)
+            heap = app.native_heap() / 2**20
+            print(f"{done:,} threads: RSS {total:.1f} MiB, anonymous {own:.1f}, malloc {heap:.1f}")
         scrape = daemon.caught_up()
         lost = scrape.sum("clrtap_lost_events_total")
-        print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost")
+        print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost, gaps: {scrape.gaps()}")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from harness.waiting import eventually
 pytestmark = [pytest.mark.every_runtime, needs_net6]
 
 MEBIBYTE = 2**20
+SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
 
 
 def without_event_log(machine):
@@ -79,9 +80,42 @@ def test_a_restart_does_not_let_in_lttngs_copies(machine, services):
     assert daemon.caught_up().sum("dotnet_exceptions_total") == 111
 
 
+def test_an_app_does_not_grow_with_the_threads_that_have_ended(machine):
+    daemon = Daemon(machine, diagnostics={"renew_after_threads": 200}).start()
+    app = DiagnosedApp(machine, env=SMALL_HEAP).wait_until_traced(daemon)
+
+    def heap_after_threads():
+        """The least of a few readings, as the sessions' own memory comes and goes."""
+        return min(app.do("threads-paced=2000 collect=2") and app.native_heap() for _ in range(4))
+
+    app.do("threads-paced=4000")
+    before = heap_after_threads()
+    app.do("threads-paced=8000")
+    assert heap_after_threads() - before < 3 * MEBIBYTE  # The runtime's leak would be 10.
+
+
+@pytest.mark.parametrize("steps", ["throw=100000", "threads=300", "throw-amid-churn=1500"])
+def test_a_renewed_session_still_reports_an_overflow(machine, steps):
+    """It has no sequence numbers."""
+    settings = {"buffer_size": "2MiB", "renew_after_threads": 10}
+    daemon = Daemon(machine, log_level="debug", diagnostics=settings).start()
+    app = DiagnosedApp(machine, STOCK, PORTS).wait_until_traced(daemon)
+    for _ in range(40):
+        app.do("threads=1 sleep=30")
+    eventually(lambda: "renewal 1" in daemon.log())
+    eventually(lambda: daemon.scrape().sum(BY_TYPE) == 40)
+    assert daemon.scrape().gaps() == {}
+
+    daemon.process.send_signal(signal.SIGSTOP)
+    account = app.do(steps)
+    daemon.process.send_signal(signal.SIGCONT)
+    eventually(lambda: "diagnostics_overflow" in daemon.scrape().gaps())
+    assert daemon.scrape().sum(BY_TYPE) < account["exceptions"]
+
+
 def test_a_stopped_clrtap_costs_bounded_memory_and_counts_the_loss(machine):
     daemon = Daemon(machine, diagnostics={"buffer_size": "2MiB"}).start()
-    app = DiagnosedApp(machine, STOCK, PORTS | {"DOTNET_GCgen0size": "400000"})
+    app = DiagnosedApp(machine, STOCK, PORTS | SMALL_HEAP)
     app.wait_until_traced(daemon)
     daemon.process.send_signal(signal.SIGSTOP)
     app.do("throw=30000")

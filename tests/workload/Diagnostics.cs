@@ -3,6 +3,7 @@ using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Diagnostics.Tracing;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -148,6 +149,23 @@ internal static class Diagnostics
     /// <summary>Writes the exceptions so far, by type, to standard error as a line of JSON.</summary>
     public static void PrintTypes() =>
         Console.Error.WriteLine("{" + string.Join(",", Types.Select(type => $"\"{type.Key}\":{type.Value}")) + "}");
+
+    /// <summary>Writes the bytes that malloc has handed out to standard error. RSS also has the holes between.</summary>
+    public static void PrintNativeHeap()
+    {
+        MallocInfo info = GetMallocInfo();
+        Console.Error.WriteLine(info.InArenas + info.InMappings);
+    }
+
+    [DllImport("libc.so.6", EntryPoint = "mallinfo2")]
+    private static extern MallocInfo GetMallocInfo();
+
+    [StructLayout(LayoutKind.Explicit, Size = 80)]
+    private struct MallocInfo
+    {
+        [FieldOffset(32)] public long InMappings;
+        [FieldOffset(56)] public long InArenas;
+    }
 
     public static void CountTypes() => AppDomain.CurrentDomain.FirstChanceException += (_, thrown) =>
         Types.AddOrUpdate(thrown.Exception.GetType().ToString(), 1, (_, count) => count + 1);

@@ -47,6 +47,7 @@ internal static class Program
             case "emit": Emitted.RunOddCode(amount); break;
             case "count-types": Diagnostics.CountTypes(); break;
             case "print-types": Diagnostics.PrintTypes(); break;
+            case "print-native-heap": Diagnostics.PrintNativeHeap(); break;
             case "throw-types": Diagnostics.ThrowTypes(amount); break;
             case "throw-amid-churn": Diagnostics.ThrowAmidChurn(amount); break;
             case "sync-over-async": Diagnostics.SyncOverAsync(amount); break;

@@ -59,6 +59,10 @@ class DiagnosedApp(App):
         self.do("print-types")
         return json.loads(self.process.stderr.readline())
 
+    def native_heap(self):
+        self.do("print-native-heap")
+        return int(self.process.stderr.readline())
+
     def threads(self):
         return [path.read_text().strip() for path in Path(f"/proc/{self.pid}").glob("task/*/comm")]
 
