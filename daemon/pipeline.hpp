@@ -30,6 +30,8 @@ class Pipeline {
   [[nodiscard]] const process::Procfs& procfs() const { return procfs_; }
   Health& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
+  /// Every earlier event of this host has been counted.
+  Nanos progress() { return processes_.host(local).progress; }
   lttng::SessionKeeper& keeper() { return keeper_; }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   void persist(Archive& archive);

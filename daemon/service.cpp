@@ -12,6 +12,9 @@ namespace {
 constexpr Nanos tend_interval = 2 * second;
 /// Well inside the time that the ring holds, so that a killed clrtap finds its place again.
 constexpr Nanos save_interval = 10 * second;
+constexpr Nanos trim_interval = 5 * second;
+/// Progress can run a little ahead of a new user's streams, which the relay has yet to announce.
+constexpr Nanos trim_margin = 2 * second;
 
 }  // namespace
 
@@ -43,6 +46,12 @@ Service::Service(EventLoop& loop, config::Config config)
       save();
     }
     return tend_interval;
+  });
+  loop_.repeat([this] {
+    const Nanos margin = trim_margin + (4 * config_.lttng.live_timer);
+    const Nanos needed_since = elapsed(incidents_->look_back(), elapsed(margin, saved_progress_));
+    pipeline_->keeper().trim_ring(needed_since);
+    return trim_interval;
   });
 }
 
@@ -84,6 +93,7 @@ void Service::save() {
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
     replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
+    saved_progress_ = pipeline_->progress();
   } catch (const std::system_error& error) {
     health().on_drop(Drop::checkpoint_write_failed, 1);
     log::error("{}", error.what());

@@ -53,6 +53,7 @@ class Service {
   std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;
   Nanos last_stamp_ = 0;
   Nanos last_save_ = 0;
+  Nanos saved_progress_ = 0;  // The checkpoint has counted every local event before this.
 };
 
 }  // namespace clrtap

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "incidents/packet_cut.hpp"
+#include "lttng/relay_folders.hpp"
 #include "recording/metadata_file.hpp"
 #include "support/text.hpp"
 
@@ -17,28 +18,6 @@ namespace fs = std::filesystem;
 
 /// The ring is usually in memory, and a pinned file stays there. Past this, the trace ends early.
 constexpr std::uint64_t max_unlinked_bytes = std::uint64_t{128} * 1024 * 1024;
-
-/// The relay adds and removes entries meanwhile. Links are not followed.
-std::vector<fs::path> entries_in(const fs::path& folder, fs::file_type type) {
-  std::vector<fs::path> found;
-  std::error_code error;
-  for (fs::directory_iterator entry{folder, error}; entry != end(entry); entry.increment(error)) {
-    if (entry->symlink_status(error).type() == type) {
-      found.push_back(entry->path());
-    }
-  }
-  return found;
-}
-
-void find_trace_folders(const fs::path& folder, std::vector<fs::path>& found, int depth = 6) {
-  if (std::error_code gone; fs::exists(folder / "metadata", gone)) {
-    found.push_back(folder);
-  } else if (depth > 0) {
-    for (const fs::path& inner : entries_in(folder, fs::file_type::directory)) {
-      find_trace_folders(inner, found, depth - 1);
-    }
-  }
-}
 
 std::string read_at(int file, std::uint64_t offset, std::uint64_t size) {
   std::string bytes(size, '\0');
@@ -92,20 +71,16 @@ Nanos RingTrace::whole_since() const {
 
 void Ring::pin() {
   const std::string& wanted = job_.trigger.host;
-  std::vector<fs::path> folders;
-  for (const fs::path& host : entries_in(job_.relay_directory, fs::file_type::directory)) {
-    for (const fs::path& path : entries_in(host, fs::file_type::directory)) {
-      const bool is_local = path.filename().string().starts_with(job_.local_sessions);
-      if (wanted.empty() ? !is_local : is_local || clean_name(host.filename().string()) != wanted) {
-        continue;
-      }
-      std::error_code gone;
-      Session& session = sessions_.try_emplace(path, fs::last_write_time(path, gone)).first->second;
-      folders.clear();
-      find_trace_folders(path, folders);
-      for (const fs::path& folder : folders) {
-        pin_trace(folder, session.traces[folder.lexically_relative(path)]);
-      }
+  for (const fs::path& path : lttng::session_folders(job_.relay_directory, "")) {
+    const bool is_local = path.filename().string().starts_with(job_.local_sessions);
+    const std::string host = clean_name(path.parent_path().filename().string());
+    if (wanted.empty() ? !is_local : is_local || host != wanted) {
+      continue;
+    }
+    std::error_code gone;
+    Session& session = sessions_.try_emplace(path, fs::last_write_time(path, gone)).first->second;
+    for (const fs::path& folder : lttng::trace_folders(path)) {
+      pin_trace(folder, session.traces[folder.lexically_relative(path)]);
     }
   }
 }
@@ -117,17 +92,11 @@ void Ring::pin_trace(const fs::path& folder, Files& files) {
     unlinked += status.st_nlink == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
   }
   files.is_full = files.is_full || unlinked > max_unlinked_bytes;
-  for (const fs::path& path : entries_in(folder, fs::file_type::regular)) {
-    // CHANNEL_CPU_PLACE, where the last is the file's place in the ring.
-    const std::string name = path.filename();
-    if (files.is_full || name == "metadata") {
-      continue;
-    }
+  for (const fs::path& path :
+       files.is_full ? std::vector<fs::path>{} : lttng::stream_files(folder)) {
     if (FileDescriptor file{::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC)}) {
-      const bool has_place = std::ranges::count(name, '_') > 1;
       const ino_t inode = status_of(file.get()).st_ino;
-      files.streams.try_emplace(inode, has_place ? name.substr(0, name.rfind('_')) : name,
-                                std::move(file));
+      files.streams.try_emplace(inode, lttng::stream_of(path), std::move(file));
     }
   }
   try {

@@ -9,6 +9,8 @@ namespace {
 constexpr Nanos poll_interval = 100 * millisecond;
 /// A process has its name within five seconds of events, unless it is ignored.
 constexpr Nanos wait_for_a_name = 30 * second;
+/// The trace of a longer one may begin later than `incidents.before` asks.
+constexpr Nanos longest_pause = 2 * minute;
 
 bool is_too_long(Nanos pause, const Rule& rule) {
   return rule.measure == Measure::gc_pause && in_seconds(pause) > rule.limit;
@@ -205,6 +207,16 @@ void Watcher::wake() {
       return awake_ ? poll_interval : never;
     });
   });
+}
+
+Nanos Watcher::look_back() const {
+  if (!pauses_.empty() || !writers_.is_idle()) {
+    return never;
+  }
+  // A trace counts back from the start of a pause, which trips its rule only at its end.
+  const bool watches_pauses =
+      std::ranges::count(config_.incidents.rules, Measure::gc_pause, &Rule::measure) > 0;
+  return config_.incidents.before + (watches_pauses ? longest_pause : 0);
 }
 
 void Watcher::add_samples(std::vector<metrics::Sample>& samples, Nanos window) const {

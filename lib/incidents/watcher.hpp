@@ -31,6 +31,9 @@ class Watcher {
   /// Workers that are running finish by themselves.
   void stop() { socket_.reset(); }
 
+  /// How much of the past an incident may yet need from the relay's ring. It may be `never`.
+  [[nodiscard]] Nanos look_back() const;
+
   void add_samples(std::vector<metrics::Sample>& samples, Nanos window) const;
   [[nodiscard]] std::vector<page::Incident> newest() const;
   void persist(Archive& archive) { archive(ledger_, pauses_); }

@@ -17,7 +17,11 @@ constexpr std::uint64_t smallest_sub_buffer = std::uint64_t{64} * 1024;
 /// A packet is a sub-buffer, and is decoded fastest while it fits in the CPU's cache.
 constexpr std::uint64_t largest_sub_buffer = std::uint64_t{512} * 1024;
 /// The relay overwrites a file at a time, so seven eighths of the ring are always there.
-constexpr std::uint64_t ring_files = 8;
+constexpr std::uint64_t fewest_ring_files = 8;
+/// A quiet stream keeps its newest file, so small ones save memory. Below four packets' size, much
+/// of each would go unused.
+constexpr std::uint64_t best_ring_file = 4 * largest_sub_buffer;
+constexpr std::uint64_t most_ring_files = 32;
 /// On a large machine the work is never spread evenly, so a CPU gets at least this share.
 constexpr std::uint64_t most_ring_shares = 24;
 
@@ -38,6 +42,8 @@ Recipe make_recipe(const Settings& settings, clr::Families families, unsigned cp
   const std::uint64_t sub_buffer =
       std::clamp(buffer / fewest_sub_buffers, smallest_sub_buffer, largest_sub_buffer);
   const std::uint64_t ring = settings.ring_size / std::min<std::uint64_t>(cpus, most_ring_shares);
+  const std::uint64_t ring_files =
+      std::clamp(ring / best_ring_file, fewest_ring_files, most_ring_files);
   return {.relay_url = fmt::format("{}://{}:{}:{}",
                                    relay.host.find(':') == std::string::npos ? "net" : "net6",
                                    relay.live().url_host(), relay.control_port, relay.data_port),

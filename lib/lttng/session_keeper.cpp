@@ -290,6 +290,12 @@ void SessionKeeper::remove_old_folders() {
   remove_session_folders(settings_.relay_directory, local_prefix_, keep);
 }
 
+void SessionKeeper::trim_ring(Nanos needed_since) {
+  if (reader_ && settings_.collector_port == 0) {
+    trimmer_.trim(settings_.relay_directory, reader_->name(), needed_since, monotonic_now());
+  }
+}
+
 bool SessionKeeper::stop(bool for_good) {
   stopping_ = true;
   if (!for_good && !daemons_.owns_any()) {

@@ -7,6 +7,7 @@
 #include "lttng/control.hpp"
 #include "lttng/control_thread.hpp"
 #include "lttng/daemons.hpp"
+#include "lttng/ring_trimmer.hpp"
 #include "lttng/session_reader.hpp"
 #include "lttng/session_watch.hpp"
 
@@ -39,6 +40,9 @@ class SessionKeeper {
   [[nodiscard]] bool has_session() const { return reader_ != nullptr; }
   /// Why it is not ready.
   [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  /// Frees what the relay holds from before `needed_since`. See RingTrimmer.
+  void trim_ring(Nanos needed_since);
 
   /// Stops reading. The session is left for the next run, unless this is `for_good` or one of the
   /// daemons is ours and ends now. Takes about three seconds at most. False if the session
@@ -83,6 +87,7 @@ class SessionKeeper {
   Hooks hooks_;
   Daemons daemons_;
   ControlThread control_;
+  RingTrimmer trimmer_;
 
   std::unique_ptr<SessionReader> reader_;
   std::uint64_t fingerprint_ = 0;

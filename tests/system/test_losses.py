@@ -6,6 +6,7 @@ import subprocess
 
 from harness.app import App, traced
 from harness.daemon import STATE, Daemon
+from harness.lttng import bytes_in
 from harness.waiting import eventually
 
 ONLY_EXCEPTIONS = dict.fromkeys(
@@ -15,10 +16,6 @@ ONLY_EXCEPTIONS = dict.fromkeys(
 
 def one_cpu():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-
-
-def size_of(folder):
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
 def test_counted_plus_lost_equals_emitted_when_buffers_overflow(machine):
@@ -48,7 +45,7 @@ def test_away_for_longer_than_the_ring_holds(machine, services):
     daemon.caught_up()
     daemon.stop()
     account = app.do("throw=3000 collect=0 sleep=20 " * 40)
-    assert size_of(services.output) < (os.cpu_count() * 0.7 + 0.5) * 2**20
+    assert bytes_in(services.output) < (os.cpu_count() * 0.7 + 0.5) * 2**20
     scrape = daemon.start().caught_up()
     assert scrape.gaps()["ring_overrun"] == 1 and scrape.sum("clrtap_lost_packets_total") > 50
     assert 0 < scrape.sum("dotnet_exceptions_total") < account["exceptions"] / 2
@@ -63,7 +60,7 @@ def test_the_ring_wraps_many_times_under_a_reader_that_keeps_up(machine):
     daemon = Daemon(machine, lttng={"ring_size": f"{4 * os.cpu_count()}MiB"}).start()
     account = App(machine, preexec_fn=one_cpu).do("throw=2000 sleep=40 " * 80)
     scrape = daemon.caught_up()
-    assert scrape.sum("clrtap_read_bytes_total") > 3 * size_of(STATE / "relay") / os.cpu_count()
+    assert scrape.sum("clrtap_read_bytes_total") > 3 * bytes_in(STATE / "relay") / os.cpu_count()
     assert scrape.sum("dotnet_exceptions_total") == account["exceptions"]
 
 

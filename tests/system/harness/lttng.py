@@ -63,6 +63,10 @@ def record(machine, output, *events, name="by-hand", contexts=("vpid", "vtid")):
     lttng(machine, "start")
 
 
+def bytes_in(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
 def shared_memory_in_use():
     space = os.statvfs("/dev/shm")
     return (space.f_blocks - space.f_bfree) * space.f_frsize

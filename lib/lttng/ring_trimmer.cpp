@@ -1,0 +1,67 @@
+#include "lttng/ring_trimmer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "lttng/relay_folders.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+
+namespace clrtap::lttng {
+
+RingTrimmer::Version RingTrimmer::version_of(const struct stat& status) {
+  return {status.st_ino, status.st_size,
+          (static_cast<Nanos>(status.st_mtim.tv_sec) * second) +
+              static_cast<Nanos>(status.st_mtim.tv_nsec)};
+}
+
+/// Those that have data, but for each stream's newest. That one shows an incident that the stream
+/// was whole, however long it has been quiet.
+std::map<std::filesystem::path, RingTrimmer::Version> RingTrimmer::finished_files(
+    const std::filesystem::path& trace) {
+  std::map<std::filesystem::path, Version> files;
+  std::map<std::string, Nanos> newest;
+  for (const std::filesystem::path& path : stream_files(trace)) {
+    if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && status.st_size > 0) {
+      Nanos& latest = newest[stream_of(path)];
+      latest = std::max(latest, (files[path] = version_of(status)).modified);
+    }
+  }
+  std::erase_if(files, [&](const auto& file) {
+    return file.second.modified == newest[stream_of(file.first)];
+  });
+  return files;
+}
+
+void RingTrimmer::trim(const std::filesystem::path& relay_directory, const std::string& session,
+                       Nanos needed_since, Nanos now) {
+  std::map<std::filesystem::path, Finished> kept;
+  for (const std::filesystem::path& folder : session_folders(relay_directory, session)) {
+    for (const std::filesystem::path& trace : trace_folders(folder)) {
+      for (const auto& [path, version] : finished_files(trace)) {
+        const auto known = finished_.find(path);
+        const bool is_same = known != finished_.end() && known->second.version == version;
+        kept[path] = {version, is_same ? known->second.since : now};
+      }
+    }
+  }
+  finished_ = std::move(kept);
+
+  for (const auto& [path, finished] : finished_) {
+    if (finished.since >= std::min(needed_since, now)) {
+      continue;
+    }
+    // Checked again through the descriptor: the relay may have just reused the file's place.
+    const FileDescriptor file{::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
+    struct stat status{};
+    if (!file || ::fstat(file.get(), &status) != 0 ||
+        (version_of(status) == finished.version && ::ftruncate(file.get(), 0) != 0)) {
+      log::debug("cannot empty {}: {}", path.string(), std::generic_category().message(errno));
+    }
+  }
+}
+
+}  // namespace clrtap::lttng
