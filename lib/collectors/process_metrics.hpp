@@ -48,9 +48,9 @@ class ProcessMetrics {
  private:
   template <class Event>
   static constexpr bool needs_event_log =
-      std::is_same_v<Event, clr::RuntimeStart> || std::is_same_v<Event, clr::GcStart> ||
-      std::is_same_v<Event, clr::ExceptionCatch> || std::is_same_v<Event, clr::ExceptionThrown> ||
-      std::is_same_v<Event, clr::JitStart> || std::is_same_v<Event, clr::AssemblyLoad>;
+      std::is_same_v<Event, clr::GcStart> || std::is_same_v<Event, clr::ExceptionCatch> ||
+      std::is_same_v<Event, clr::ExceptionThrown> || std::is_same_v<Event, clr::JitStart> ||
+      std::is_same_v<Event, clr::AssemblyLoad>;
 
   template <class C, class Event>
   void offer(C& collector, const Origin& origin, const Event& event) {

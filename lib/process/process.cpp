@@ -36,10 +36,11 @@ constexpr Nanos naming_patience = 5 * second;
 constexpr Nanos start_event_slack = 500 * millisecond;
 
 /// Not exceptions or the thread pool: any EventPipe session for those also sends them to LTTng.
+/// Nor the runtime's start, which any session that is early enough does.
 template <class Event>
 constexpr bool shows_lttng_setup =
-    std::is_same_v<Event, clr::RuntimeStart> || std::is_same_v<Event, clr::GcStart> ||
-    std::is_same_v<Event, clr::JitStart> || std::is_same_v<Event, clr::AssemblyLoad>;
+    std::is_same_v<Event, clr::GcStart> || std::is_same_v<Event, clr::JitStart> ||
+    std::is_same_v<Event, clr::AssemblyLoad>;
 
 }  // namespace
 

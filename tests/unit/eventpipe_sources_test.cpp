@@ -31,6 +31,17 @@ TEST_CASE("once a process is on EventPipe, LTTng's copies are dropped, also afte
   CHECK(after.table.find(after.origin.process)->begin_diagnostics(never));
 }
 
+TEST_CASE("a start event, which an early session brings about, does not show a set-up for LTTng") {
+  testing::Table processes;
+  const process::Process* met = processes.table.meet(processes.origin, "10.0.0", "Shop.Api");
+  processes.send(1, clr::RuntimeStart{});
+  CHECK_FALSE(met->is_seen_by_lttng());
+  CHECK(processes.value("dotnet_process_partly_instrumented") == 1);
+  processes.send(2, clr::AssemblyLoad{"Shop.Api"});
+  CHECK(met->is_seen_by_lttng());
+  CHECK(processes.value("dotnet_process_partly_instrumented") == 0);
+}
+
 TEST_CASE("a process whose /proc is hidden is named by its runtime") {
   testing::Table processes;
   const process::Process* met = processes.table.meet(processes.origin, "8.0.15", "Shop.Api");
