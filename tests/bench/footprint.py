@@ -3,9 +3,9 @@
 import subprocess
 import time
 
-from harness.app import App
+from harness.app import App, traced
 from harness.daemon import STATE, Daemon
-from harness.lttng import shared_memory_in_use
+from harness.lttng import bytes_in, shared_memory_in_use
 from harness.machine import DOTNET, WORKLOAD
 from measuring import cpu_seconds, machine, memory_bytes, row
 from peer_programs import counters_command
@@ -44,17 +44,27 @@ def measure(rounds):
 
     with machine() as host:
         daemon = Daemon(host).start()
-        for _ in range(APPS):
-            App(host).do("collect=2 throw=1")
+        apps = [App(host) for _ in range(APPS)]
+        for app in apps:
+            app.do("collect=2 throw=1")
         daemon.caught_up()
         time.sleep(2)
         everything = list(host.processes())
         shares = share_of_a_core(everything, rounds)
-        ring = sum(file.stat().st_size for file in STATE.rglob("*"))
-        memory = proportional_memory(everything) + shared_memory_in_use() + ring - bare
         own = daemon.process.pid
         row("Daemon with 20 idle apps: CPU", [share[own] for share in shares], "% of a core")
         row("Daemon with 20 idle apps: RSS", [memory_bytes(own) / 1e6], "MB")
+
+        def memory():
+            return proportional_memory(everything) + shared_memory_in_use() + bytes_in(STATE) - bare
+
+        stages = {"at first": memory()}
+        # In an app of its own, whose heap then does not count.
+        host.run(*traced(*["throw=10000", "sleep=20"] * 200))
+        daemon.caught_up()
+        stages["just after a burst has filled the ring"] = memory()
+        time.sleep(90)
+        stages["90 s after that"] = memory()
     peer = "20 dotnet-counters"
     row(
         "Pipeline for 20 apps: CPU",
@@ -63,6 +73,5 @@ def measure(rounds):
         peer,
         peer_cpu,
     )
-    row("Pipeline for 20 apps: memory", [memory / 1e6], "MB", peer, [peer_memory / 1e6])
-    full = memory + 96 * 2**20 - ring
-    row("The same, once the ring has filled", [full / 1e6], "MB", peer, [peer_memory / 1e6])
+    for stage, size in stages.items():
+        row(f"Pipeline for 20 apps: memory {stage}", [size / 1e6], "MB", peer, [peer_memory / 1e6])

@@ -4,26 +4,29 @@ import os
 import re
 import subprocess
 
-from harness.app import App
+from harness.app import GC_MODES, App
 from harness.daemon import Daemon
 from harness.lttng import Lttng, copy_session
 from measuring import cpu_seconds, machine, row
 
 LOADS = {
-    "exceptions": "throw=1500000",
-    "allocation": "allocate=30000",
-    "collections": "collect-often=60000",
+    "exceptions": ("throw=1500000", {}),
+    "allocation": ("allocate=30000", {}),
+    "collections": ("collect-often=60000", {}),
+    "exceptions in 2,000 methods on 64 threads": ("throw-varied=600000", {}),
+    "allocation of 500 types on 64 threads": ("allocate-varied=20000", {}),
+    "collections of server GC": ("collect-often=20000", GC_MODES["server"]),
 }
 
 
 def measure(rounds):
-    for load, steps in LOADS.items():
+    for load, (steps, env) in LOADS.items():
         ours, theirs = [], []
         with machine() as host:
             services = Lttng(host).start()
             daemon = Daemon(host, lttng=services.config).start()
             copy_session(host, "twin")
-            app = App(host)
+            app = App(host, env=env)
             url = f"net://127.0.0.1/host/{os.uname().nodename}/twin"
             options = ["--input-format=lttng-live", url, "--component=sink.utils.counter"]
             peer = host.start("babeltrace2", *options, "--params=step=+0", stdout=subprocess.PIPE)

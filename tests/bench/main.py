@@ -5,8 +5,10 @@ import importlib
 
 BENCHMARKS = [
     "live_cpu",
+    "eventpipe_ingest",
     "recordings",
     "app_overhead",
+    "outages",
     "web_service",
     "footprint",
     "delivery",

@@ -5,6 +5,7 @@ Usage, after tests/run.sh: tests/isolated.sh tests/bench/thread_churn.py [THREAD
 
 import sys
 
+from harness.app import SMALL_HEAP
 from harness.daemon import Daemon
 from harness.diagnostics import BY_TYPE, DiagnosedApp
 from measuring import machine, memory_bytes
@@ -15,7 +16,7 @@ STRETCHES = 10
 def main(threads=200_000, renew_after=2000):
     with machine() as host:
         daemon = Daemon(host, diagnostics={"renew_after_threads": renew_after}).start()
-        app = DiagnosedApp(host, env={"DOTNET_GCgen0size": "400000"}).wait_until_traced(daemon)
+        app = DiagnosedApp(host, env=SMALL_HEAP).wait_until_traced(daemon)
         for stretch in range(1, STRETCHES + 1):
             app.do(f"threads-paced={threads // STRETCHES} collect=2 sleep=2500 collect=2")
             # The rest is mostly LTTng's ring, which is touched once and then stays as it is.
@@ -25,7 +26,9 @@ def main(threads=200_000, renew_after=2000):
             print(f"{done:,} threads: RSS {total:.1f} MiB, anonymous {own:.1f}, malloc {heap:.1f}")
         scrape = daemon.caught_up()
         lost = scrape.sum("clrtap_lost_events_total")
-        print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost, gaps: {scrape.gaps()}")
+        print(
+            f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost, gaps: {scrape.gaps()}"
+        )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness.app import assert_exact
+from harness.app import SMALL_HEAP, assert_exact
 from harness.daemon import Daemon
 from harness.diagnostics import BY_TYPE, OPTED_IN, PORTS, STOCK, DiagnosedApp, needs_net6
 from harness.machine import CLRTAP
@@ -12,7 +12,6 @@ from harness.waiting import eventually
 pytestmark = [pytest.mark.every_runtime, needs_net6]
 
 MEBIBYTE = 2**20
-SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
 
 
 def without_event_log(machine):

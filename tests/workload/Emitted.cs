@@ -51,10 +51,10 @@ internal static class Emitted
         GC.KeepAlive(Array.CreateInstance(type, 20_000));
     }
 
-    private static void EmitThrowAndCatch(ILGenerator code)
+    public static void EmitThrowAndCatch(ILGenerator code, ConstructorInfo? exception = null)
     {
         code.BeginExceptionBlock();
-        code.Emit(OpCodes.Newobj, typeof(Exception).GetConstructor(Type.EmptyTypes)!);
+        code.Emit(OpCodes.Newobj, exception ?? typeof(Exception).GetConstructor(Type.EmptyTypes)!);
         code.Emit(OpCodes.Throw);
         code.BeginCatchBlock(typeof(Exception));
         code.Emit(OpCodes.Pop);

@@ -32,6 +32,7 @@ internal static class Program
             case "allocate-large": Memory.AllocateLarge(amount); break;
             case "allocate-pinned": Memory.AllocatePinned(amount); break;
             case "allocate-types": Memory.AllocateManyTypes(amount); break;
+            case "allocate-varied": Varied.Allocate(amount); break;
             case "retain": Memory.Retain(amount); break;
             case "collect": GC.Collect(amount); break;
             case "collect-often": Memory.CollectOften(amount); break;
@@ -39,6 +40,7 @@ internal static class Program
             case "finalize": Memory.RunFinalizers(amount); break;
             case "throw": Faults.Throw(amount); break;
             case "throw-paced": Faults.ThrowPaced(amount); break;
+            case "throw-varied": Varied.Throw(amount); break;
             case "throw-odd": Faults.ThrowOddOnes(amount); break;
             case "rethrow": Faults.Rethrow(amount); break;
             case "contend": Threads.Contend(amount); break;

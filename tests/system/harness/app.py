@@ -11,6 +11,7 @@ GC_MODES = {
     "concurrent": {"COMPlus_gcConcurrent": "1"},
     "server": {"COMPlus_gcServer": "1"},
 }
+SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
 DIES_IN_MID_WRITE = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
 
 
