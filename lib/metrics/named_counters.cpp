@@ -14,8 +14,10 @@ constexpr std::uint32_t round_length = 512;
 constexpr std::uint64_t weight_to_earn_a_place = 16;
 /// Totals of names that were pushed out. Past this many, the oldest would start again from zero.
 constexpr std::size_t max_retired = 4096;
+/// More than a very large app throws or allocates, and 200 kB. Past it, each is labelled anew.
+constexpr std::size_t max_texts = 6000;
 /// `other` comes first, and stands for every name without a place.
-constexpr std::size_t unplaced = 0;
+constexpr std::uint32_t unplaced = 0;
 
 struct Entry {
   std::string label;
@@ -26,7 +28,8 @@ struct Entry {
 
 /// What is known of a text, by its hash, so that it is labelled once and not for each event.
 struct Text {
-  std::size_t entry = unplaced;
+  std::uint32_t entry = unplaced;
+  std::uint32_t round = 0;
   std::uint64_t weight_this_round = 0;
 };
 
@@ -38,16 +41,17 @@ struct NamedCounters::Table {
   boost::unordered_flat_map<std::uint64_t, Text> texts;
   Text* last = nullptr;  // Names come in runs: an exception storm, a loop that allocates.
   std::uint64_t last_hash = 0;
+  std::uint32_t round = 0;
   std::uint32_t observations = 0;
   std::uint64_t weight = 0;
 
-  [[nodiscard]] std::size_t find(const std::string& label) const {
+  [[nodiscard]] std::uint32_t find(const std::string& label) const {
     const auto found = std::ranges::find(entries, label, &Entry::label);
-    return found == entries.end() ? unplaced : static_cast<std::size_t>(found - entries.begin());
+    return found == entries.end() ? unplaced : static_cast<std::uint32_t>(found - entries.begin());
   }
 
-  std::size_t place(std::string label, std::size_t limit, std::uint64_t activity) {
-    if (const std::size_t known = find(label); known != unplaced || label == other_names) {
+  std::uint32_t place(std::string label, std::size_t limit, std::uint64_t activity) {
+    if (const std::uint32_t known = find(label); known != unplaced || label == other_names) {
       return known;
     }
     Entry entry{.label = std::move(label), .activity = activity};
@@ -59,11 +63,11 @@ struct NamedCounters::Table {
     }
     if (entries.size() <= limit) {
       entries.push_back(std::move(entry));
-      return entries.size() - 1;
+      return static_cast<std::uint32_t>(entries.size() - 1);
     }
     const auto quietest =
         std::ranges::min_element(entries.begin() + 1, entries.end(), {}, &Entry::activity);
-    const auto index = static_cast<std::size_t>(quietest - entries.begin());
+    const auto index = static_cast<std::uint32_t>(quietest - entries.begin());
     retired.emplace_back(stable_hash(quietest->label), quietest->count.total);
     if (retired.size() > max_retired) {
       retired.pop_front();
@@ -78,23 +82,22 @@ struct NamedCounters::Table {
   /// By weight against the average of the other observations, so that a single huge allocation
   /// earns a place too.
   [[nodiscard]] bool has_earned_place(const Text& text, std::uint64_t amount) const {
-    const std::uint64_t average =
-        observations > 1 ? (weight - amount) / (observations - 1) : amount;
-    return text.weight_this_round / weight_to_earn_a_place >= std::max<std::uint64_t>(average, 1);
+    // Multiplied out, as this runs for every event of an unplaced name.
+    const std::uint64_t others = observations - 1;
+    const std::uint64_t multiples = text.weight_this_round / weight_to_earn_a_place;
+    return multiples * others >= std::max<std::uint64_t>(weight - amount, 1);
   }
 
   void start_round(std::size_t limit) {
+    ++round;
     observations = 0;
     weight = 0;
     for (Entry& entry : entries) {
       entry.activity /= 2;
     }
-    if (texts.size() > (4 * limit) + round_length) {
+    if (texts.size() > std::max(max_texts, 4 * limit)) {
       texts.clear();
       last = nullptr;
-    }
-    for (auto& [hash, text] : texts) {
-      text.weight_this_round = 0;
     }
   }
 };
@@ -129,7 +132,8 @@ void NamedCounters::add(Nanos time, std::string_view text, std::uint64_t amount)
   }
   Text& known = *table.last;
   if (known.entry == unplaced) {
-    known.weight_this_round += amount;
+    const bool is_same_round = std::exchange(known.round, table.round) == table.round;
+    known.weight_this_round = (is_same_round ? known.weight_this_round : 0) + amount;
     if (table.has_earned_place(known, amount)) {
       known.entry = table.place(labeller_(text), limit, known.weight_this_round);
     }

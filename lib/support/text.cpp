@@ -32,13 +32,15 @@ void assign_utf8_from_utf16(std::string& text, std::string_view bytes) {
   };
   Units next{bytes.data()};
   const Units end{bytes.data() + (bytes.size() / 2 * 2)};
-  text.clear();
+  text.resize(bytes.size() / 2 * 3);  // The most that a unit can become.
+  char* written = text.data();
   while (next != end) {
     const utf::code_point code = utf::utf_traits<char16_t>::decode(next, end);
     if (utf::is_valid_codepoint(code)) {
-      utf::utf_traits<char>::encode(code, std::back_inserter(text));
+      written = utf::utf_traits<char>::encode(code, written);
     }
   }
+  text.resize(static_cast<std::size_t>(written - text.data()));
 }
 
 std::vector<char*> argument_vector(std::vector<std::string>& words) {
