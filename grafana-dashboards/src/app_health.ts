@@ -1,5 +1,12 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
-import { gauge, PAUSED_PATH, pausedShare, percentile, totalRate } from "./app_queries.js";
+import {
+  gauge,
+  PAUSED_PATH,
+  pausedShare,
+  percentile,
+  threadsWaitingForLocks,
+  totalRate,
+} from "./app_queries.js";
 import type { Row } from "./model.js";
 import { APP, APP_PATH, appNode, HOSTS, top } from "./scope.js";
 
@@ -103,13 +110,7 @@ export const health: Row = {
         shows: "Threads that wait for a lock, on average.",
         bad: "more than one for each process.",
         unit: units.Short,
-        queries: [
-          totalRate(
-            "threads",
-            "dotnet_monitor_lock_wait_time_seconds_total",
-            "contention.wait_seconds",
-          ),
-        ],
+        queries: [threadsWaitingForLocks],
       },
     ],
   ],

@@ -53,6 +53,12 @@ export function percentile(rank: 50 | 99, histogram: string, path: string): Quer
   };
 }
 
+export const threadsWaitingForLocks = totalRate(
+  "threads",
+  "dotnet_monitor_lock_wait_time_seconds_total",
+  "contention.wait_seconds",
+);
+
 export const PAUSED_PATH = `${APP_PATH}.gc.pause_seconds.per_second`;
 
 export const pausedShare = (selector: string) =>

@@ -5,6 +5,7 @@ import {
   gauge,
   percentile,
   rateBy,
+  threadsWaitingForLocks,
   topNames,
   totalRate,
 } from "./app_queries.js";
@@ -62,13 +63,7 @@ export const contention: Row = {
         shows: "Time spent waiting each second, which is the mean number of waiting threads.",
         bad: "more than one for each process.",
         unit: units.Short,
-        queries: [
-          totalRate(
-            "threads",
-            "dotnet_monitor_lock_wait_time_seconds_total",
-            "contention.wait_seconds",
-          ),
-        ],
+        queries: [threadsWaitingForLocks],
       },
       {
         kind: "graph",

@@ -15,7 +15,7 @@ bool check_web(const config::Config& config, Report& report) {
                    config.lttng.start_daemons ? "clrtap run" : "systemctl enable --now clrtap");
     return false;
   }
-  const std::optional<Reply> reply = fetch(address, "/-/ready");
+  const std::optional<HttpReply> reply = fetch(address, "/-/ready");
   if (!reply) {
     report.finding("not-answering", "the program that listens" + where + " does not answer",
                    "systemctl restart clrtap");

@@ -38,7 +38,7 @@ class Counted {
   static constexpr unsigned attempts = 6;
 
   void refresh() {
-    std::istringstream page{fetch(address_, "/metrics").value_or(Reply{}).body};
+    std::istringstream page{fetch(address_, "/metrics").value_or(HttpReply{}).body};
     for (std::string line; std::getline(page, line);) {
       clr::ProcessKey key;
       // A quote inside a label's value is escaped, so an app's name cannot pass for a label.

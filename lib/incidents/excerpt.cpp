@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "ctf/packet.hpp"
-#include "incidents/packet_cut.hpp"
+#include "ctf/packet_cut.hpp"
 #include "lttng/event_binding.hpp"
 
 namespace clrtap::incidents {
@@ -136,8 +136,8 @@ void Excerpt::write(const std::filesystem::path& folder) const {
           file.open(path, std::ios::binary);
         }
         discarded_before = discarded_before.value_or(number == 0 ? 0 : packet.events_discarded);
-        file << cut_packet(trace.metadata, packet.read(), elapsed(trace.clock_shift, from_),
-                           elapsed(trace.clock_shift, until_), *discarded_before);
+        file << ctf::cut_packet(trace.metadata, packet.read(), elapsed(trace.clock_shift, from_),
+                                elapsed(trace.clock_shift, until_), *discarded_before);
         if (!file.flush()) {
           throw_errno("cannot write " + path.string());
         }

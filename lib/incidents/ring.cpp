@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "incidents/packet_cut.hpp"
+#include "ctf/packet_cut.hpp"
 #include "lttng/relay_folders.hpp"
 #include "recording/metadata_file.hpp"
 #include "support/text.hpp"
@@ -37,8 +37,8 @@ void index_file(int file, const RingTrace& trace, std::map<std::uint64_t, RingPa
   const auto size = static_cast<std::uint64_t>(status_of(file).st_size);
   try {
     for (std::uint64_t offset = 0; offset < size;) {
-      const std::string bytes = read_at(file, offset, PacketHead::max_size);
-      const PacketHead head{trace.metadata, bytes};
+      const std::string bytes = read_at(file, offset, ctf::PacketHead::max_size);
+      const ctf::PacketHead head{trace.metadata, bytes};
       if (head.content_size() > size - offset) {
         return;
       }

@@ -1,61 +1,49 @@
 #include "lttng/collector_watch.hpp"
 
-#include "support/asio.hpp"
+#include "support/http_get.hpp"
 
 namespace clrtap::lttng {
 
 struct CollectorWatch::Poller {
-  Poller(asio::io_context& context, const Settings& settings, std::string name,
+  Poller(asio::io_context& context, const Settings& settings, const std::string& session,
          CollectorWatch& watch)
       : collector{settings.relay.host, settings.collector_port},
-        session{std::move(name)},
+        path{std::string{verdict::path} + session},
         owner{&watch},
         client{context, settings.daemon_timeout},
         timer{context} {}
 
   static Task<> run(std::shared_ptr<Poller> self) {
+    constexpr std::size_t max_reply_size = 1024;
     while (self->owner != nullptr) {
-      std::string reply;
-      boost::system::error_code end;
+      HttpReply reply;
+      std::string cause = "that is not a clrtap collector";
       try {
-        co_await self->ask(reply);
+        reply = co_await http_get(self->client, self->collector, self->path, max_reply_size);
       } catch (const boost::system::system_error& error) {
-        end = error.code();
+        cause = error.code().message();
       }
       self->client.close();
-      if (self->owner != nullptr && end == asio::error::eof && reply.starts_with("HTTP/1.0 200")) {
-        self->owner->on_verdict(reply.substr(reply.rfind('\n') + 1));
+      if (self->owner != nullptr && reply.status == 200) {
+        self->owner->on_verdict(reply.body);
       } else if (self->owner != nullptr) {
-        self->owner->on_silence("collector at " + self->collector.text() + ": " +
-                                (reply.empty() ? end.message() : "that is not a clrtap collector"));
+        self->owner->on_silence("collector at " + self->collector.text() + ": " + cause);
       }
       co_await pause(self->timer, second);
     }
   }
 
-  /// Ends by throwing, as the collector closes the connection after its reply.
-  Task<> ask(std::string& reply) {
-    const std::string request = "GET " + std::string{verdict::path} + session + " HTTP/1.0\r\n\r\n";
-    co_await client.connect(collector);
-    co_await client.write(request);
-    std::array<char, 1024> block{};
-    while (reply.size() < block.size()) {
-      const std::size_t size = co_await client.read_some(asio::buffer(block));
-      reply.append(block.data(), size);
-    }
-  }
-
   Endpoint collector;
-  std::string session;
+  std::string path;
   CollectorWatch* owner;
   TcpClient client;
   asio::steady_timer timer;
 };
 
-CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings, std::string session,
-                               std::function<void()> on_change)
+CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings,
+                               const std::string& session, std::function<void()> on_change)
     : SessionWatch{loop, std::move(on_change)},
-      poller_{std::make_shared<Poller>(loop.context(), settings, std::move(session), *this)} {
+      poller_{std::make_shared<Poller>(loop.context(), settings, session, *this)} {
   spawn(loop.context(), Poller::run(poller_));
 }
 

@@ -21,7 +21,7 @@ constexpr std::string_view unknown = "unknown";
 /// that a buffer has stalled, so it asks the collector, once a second.
 class CollectorWatch final : public SessionWatch {
  public:
-  CollectorWatch(EventLoop& loop, const Settings& settings, std::string session,
+  CollectorWatch(EventLoop& loop, const Settings& settings, const std::string& session,
                  std::function<void()> on_change);
   ~CollectorWatch() override;
 

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <fstream>
-#include <ranges>
 
-#include "ctf/packet.hpp"
+#include "ctf/packet_cut.hpp"
 #include "recording/metadata_file.hpp"
 #include "support/files.hpp"
 
 namespace clrtap::recording {
 namespace {
 
-/// More than a packet's header and context take.
-constexpr std::size_t head_size = 256;
 /// A packet that is cut is read into memory, so only this much of it is kept.
 constexpr std::size_t max_cut_packet = std::size_t{64} * 1024 * 1024;
 /// 146 years since boot. The library refuses a time that overflows when the epoch is added.
@@ -27,66 +24,26 @@ std::string read_part(std::ifstream& file, std::uint64_t offset, std::uint64_t s
   return bytes;
 }
 
-/// The two sizes in a packet's context, which counts them in bits.
+/// In bytes.
 struct PacketSizes {
-  std::size_t content_at = 0;
-  std::size_t padded_at = 0;
-  std::size_t width = 0;
-  std::size_t first_event = 0;
   std::uint64_t content = 0;
   std::uint64_t padded = 0;
-
-  /// Nothing if `packet` does not start with a whole header and context.
-  static std::optional<PacketSizes> of(const ctf::Metadata& metadata, std::string_view packet) {
-    try {
-      ctf::Record record;
-      const ctf::Layout& header = metadata.packet_header();
-      const std::size_t start = header.read(packet, 0, record);
-      const bool has_magic = record.integer(header.find("magic")) == 0xC1FC1FC1;
-      const ctf::Layout& context =
-          metadata.stream_class(record.integer(header.find("stream_id"))).packet_context;
-      const std::size_t end = context.read(packet, start, record);
-      const ctf::Place content = context.find("content_size");
-      const ctf::Place padded = context.find("packet_size");
-      const PacketSizes sizes{
-          start + content.offset,      start + padded.offset,     content.size, end,
-          record.integer(content) / 8, record.integer(padded) / 8};
-      const bool has_times = record.integer(context.find("timestamp_begin")) < max_time &&
-                             record.integer(context.find("timestamp_end")) < max_time;
-      const bool in_bytes = (record.integer(content) | record.integer(padded)) % 8 == 0;
-      const bool is_sound = has_magic && in_bytes && has_times && content.size == padded.size &&
-                            end <= sizes.content && sizes.content <= sizes.padded;
-      return is_sound ? std::optional{sizes} : std::nullopt;
-    } catch (const BadData&) {
-      return std::nullopt;
-    }
-  }
-
-  void set_both(std::string& packet, std::uint64_t bytes) const {
-    const std::uint64_t bits = bytes * 8;
-    std::memcpy(&packet[content_at], &bits, width);
-    std::memcpy(&packet[padded_at], &bits, width);
-  }
 };
 
-/// Makes the start of a packet a whole one, which ends with its last whole event.
-void close_packet(const ctf::Metadata& metadata, const PacketSizes& sizes, std::string& packet) {
-  const auto events_within = [&](std::size_t size) {
-    sizes.set_both(packet, size);
-    std::size_t events = 0;
-    try {
-      ctf::Packet{metadata, packet}.for_each_event([&](const auto&...) { ++events; });
-      return events;
-    } catch (const BadData&) {
-      return events;
-    }
-  };
-  const std::size_t whole_events = events_within(packet.size());
-  const auto ends = std::views::iota(sizes.first_event, packet.size() + 1);
-  const std::size_t end = *std::ranges::partition_point(
-      ends, [&](std::size_t size) { return events_within(size) < whole_events; });
-  sizes.set_both(packet, end);
-  packet.resize(end);
+/// Nothing if no whole header and context, which the library would accept, is at `offset`.
+std::optional<PacketSizes> packet_at(const ctf::Metadata& metadata, std::ifstream& file,
+                                     std::uint64_t offset) {
+  const std::string bytes = read_part(file, offset, ctf::PacketHead::max_size);
+  try {
+    const ctf::PacketHead head{metadata, bytes};
+    const bool has_times =
+        std::max(head.get("timestamp_begin"), head.get("timestamp_end")) < max_time;
+    const bool in_bytes = (head.get("content_size") | head.get("packet_size")) % 8 == 0;
+    const PacketSizes sizes{head.content_size(), head.get("packet_size") / 8};
+    return has_times && in_bytes ? std::optional{sizes} : std::nullopt;
+  } catch (const BadData&) {
+    return std::nullopt;
+  }
 }
 
 /// Where the whole packets at the start of a stream end.
@@ -98,8 +55,7 @@ std::uint64_t whole_size(const ctf::Metadata& metadata, const std::filesystem::p
   const std::uint64_t size = file_size(stream);
   std::uint64_t whole = 0;
   std::optional<PacketSizes> sizes;
-  while ((sizes = PacketSizes::of(metadata, read_part(file, whole, head_size))) &&
-         sizes->padded <= size - whole) {
+  while ((sizes = packet_at(metadata, file, whole)) && sizes->padded <= size - whole) {
     whole += sizes->padded;
   }
   return whole;
@@ -111,9 +67,9 @@ void copy_whole_events(const ctf::Metadata& metadata, const std::filesystem::pat
   permissions(to, std::filesystem::perms::owner_write, std::filesystem::perm_options::add);
   resize_file(to, whole);
   std::ifstream file{from, std::ios::binary};
-  if (const auto sizes = PacketSizes::of(metadata, read_part(file, whole, head_size))) {
-    std::string packet = read_part(file, whole, std::min(sizes->content, max_cut_packet));
-    close_packet(metadata, *sizes, packet);
+  if (const auto sizes = packet_at(metadata, file, whole)) {
+    const std::string packet = ctf::cut_packet(
+        metadata, read_part(file, whole, std::min(sizes->content, max_cut_packet)), 0, never, 0);
     if (!(std::ofstream{to, std::ios::binary | std::ios::app} << packet << std::flush)) {
       throw_errno("cannot write " + to.string());
     }

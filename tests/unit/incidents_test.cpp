@@ -2,8 +2,8 @@
 
 #include "config/config.hpp"
 #include "ctf/packet.hpp"
+#include "ctf/packet_cut.hpp"
 #include "incidents/ledger.hpp"
-#include "incidents/packet_cut.hpp"
 #include "incidents/streaks.hpp"
 #include "incidents/timeline.hpp"
 #include "synthetic/trace.hpp"
@@ -88,8 +88,9 @@ TEST_CASE("incidents: a cut packet has just the events of the span, at their own
   for (int round = 0; round < 50; ++round) {
     const std::size_t first = random() % 60;
     const std::size_t last = first + (random() % (60 - first));
-    const std::string bytes = cut_packet(metadata, synthetic::packet_bytes(whole, dialect),
-                                         whole.records[first].time, whole.records[last].time, 4);
+    const std::string bytes =
+        ctf::cut_packet(metadata, synthetic::packet_bytes(whole, dialect),
+                        whole.records[first].time, whole.records[last].time, 4);
     const ctf::Packet packet{metadata, bytes};
     std::vector<Nanos> times;
     packet.for_each_event([&](const auto&, Nanos time, const auto&) { times.push_back(time); });

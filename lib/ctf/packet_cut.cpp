@@ -1,18 +1,18 @@
-#include "incidents/packet_cut.hpp"
+#include "ctf/packet_cut.hpp"
 
 #include <algorithm>
 #include <ranges>
 
 #include "ctf/packet.hpp"
 
-namespace clrtap::incidents {
+namespace clrtap::ctf {
 namespace {
 
 /// Adds to `times` until the end of the packet, or of its last whole event. False for the latter.
-bool read_event_times(const ctf::Metadata& metadata, std::string_view packet,
+bool read_event_times(const Metadata& metadata, std::string_view packet,
                       std::vector<Nanos>& times) {
   try {
-    ctf::Packet{metadata, packet}.for_each_event(
+    Packet{metadata, packet}.for_each_event(
         [&](const auto& /*type*/, Nanos time, const auto& /*record*/) { times.push_back(time); });
     return true;
   } catch (const BadData&) {
@@ -21,7 +21,7 @@ bool read_event_times(const ctf::Metadata& metadata, std::string_view packet,
 }
 
 /// Where the first `count` events end: the shortest content that still holds them.
-std::size_t end_of_events(const ctf::Metadata& metadata, const PacketHead& head, std::string packet,
+std::size_t end_of_events(const Metadata& metadata, const PacketHead& head, std::string packet,
                           std::size_t count) {
   std::vector<Nanos> times;
   return *std::ranges::partition_point(std::views::iota(head.size(), packet.size() + 1),
@@ -35,8 +35,8 @@ std::size_t end_of_events(const ctf::Metadata& metadata, const PacketHead& head,
 
 }  // namespace
 
-PacketHead::PacketHead(const ctf::Metadata& metadata, std::string_view bytes) {
-  const ctf::Layout& header = metadata.packet_header();
+PacketHead::PacketHead(const Metadata& metadata, std::string_view bytes) {
+  const Layout& header = metadata.packet_header();
   context_at_ = header.read(bytes, 0, context_);
   const bool has_magic = context_.integer(header.find("magic")) == 0xC1FC1FC1;
   stream_ = &metadata.stream_class(context_.integer(header.find("stream_id")));
@@ -51,15 +51,16 @@ std::uint64_t PacketHead::get(std::string_view field) const {
 }
 
 void PacketHead::set(std::string& packet, std::string_view field, std::uint64_t value) const {
-  const ctf::Place place = stream_->packet_context.find(field);
+  const Place place = stream_->packet_context.find(field);
   std::memcpy(&packet.at(context_at_ + place.offset), &value, place.size);
 }
 
-std::string cut_packet(const ctf::Metadata& metadata, std::string packet, Nanos from, Nanos until,
+std::string cut_packet(const Metadata& metadata, std::string packet, Nanos from, Nanos until,
                        std::uint64_t discarded_before) {
   const std::string original_head = packet.substr(0, PacketHead::max_size);
   const PacketHead head{metadata, original_head};
   packet.resize(std::min<std::size_t>(packet.size(), head.content_size()));
+  head.set(packet, "content_size", packet.size() * 8);
 
   std::vector<Nanos> times;
   const bool is_whole = read_event_times(metadata, packet, times);
@@ -85,4 +86,4 @@ std::string cut_packet(const ctf::Metadata& metadata, std::string packet, Nanos 
   return packet;
 }
 
-}  // namespace clrtap::incidents
+}  // namespace clrtap::ctf

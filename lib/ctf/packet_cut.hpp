@@ -5,7 +5,7 @@
 #include "ctf/metadata.hpp"
 #include "support/time.hpp"
 
-namespace clrtap::incidents {
+namespace clrtap::ctf {
 
 /// A packet's header and context, which can be read before the rest is there, and rewritten.
 class PacketHead {
@@ -13,7 +13,7 @@ class PacketHead {
   static constexpr std::size_t max_size = 256;
 
   /// `bytes` must outlive it. Throws BadData.
-  PacketHead(const ctf::Metadata& metadata, std::string_view bytes);
+  PacketHead(const Metadata& metadata, std::string_view bytes);
 
   [[nodiscard]] std::uint64_t get(std::string_view field) const;
   void set(std::string& packet, std::string_view field, std::uint64_t value) const;
@@ -23,18 +23,19 @@ class PacketHead {
   [[nodiscard]] bool has_aligned_events() const { return stream_->header.aligned; }
 
  private:
-  const ctf::StreamClass* stream_ = nullptr;
-  ctf::Record context_;
+  const StreamClass* stream_ = nullptr;
+  Record context_;
   std::size_t context_at_ = 0;
   std::size_t size_ = 0;
 };
 
 /// A valid packet, without padding, of the events from `from` to `until` on the packet's own clock.
+/// If `packet` is only the start of one, that is as far as its last whole event.
 ///
 /// All streams must be cut at the same two instants. If one began earlier than another, a reader
 /// could pair the start of one pause with the end of a later one.
 /// `discarded_before` is taken off the stream's count of lost events. Throws BadData.
-std::string cut_packet(const ctf::Metadata& metadata, std::string packet, Nanos from, Nanos until,
+std::string cut_packet(const Metadata& metadata, std::string packet, Nanos from, Nanos until,
                        std::uint64_t discarded_before);
 
-}  // namespace clrtap::incidents
+}  // namespace clrtap::ctf
