@@ -128,7 +128,10 @@ std::string_view RemoteHost::verdict_on(const std::string& session) const {
   if (client_->state() == State::stalled || client_->state() == State::bad_data) {
     return verdict::stalled;  // A new session is the cure for either.
   }
-  return is_up() ? verdict::reading : verdict::waiting;
+  if (!is_up()) {
+    return verdict::waiting;
+  }
+  return client_->has_gathered_users() ? verdict::crowded : verdict::reading;
 }
 
 bool RemoteHost::is_up() const { return client_ && client_->state() == State::reading; }

@@ -66,9 +66,11 @@ void CollectorWatch::on_verdict(std::string_view word) {
     trust_stalls_from_ = now + std::min(silence, longest_backoff) + (2 * second);
   }
   superseded_ = word == verdict::superseded;
+  crowded_ = word == verdict::crowded;
   last_known_ = word == verdict::unknown ? last_known_ : now;
 
-  if (word == verdict::reading || (word == verdict::stalled && now < trust_stalls_from_)) {
+  if (word == verdict::reading || crowded_ ||
+      (word == verdict::stalled && now < trust_stalls_from_)) {
     enter(State::reading);
   } else if (word == verdict::stalled) {
     enter(State::stalled);

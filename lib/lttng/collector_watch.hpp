@@ -11,6 +11,7 @@ namespace clrtap::lttng {
 namespace verdict {
 constexpr std::string_view path = "/sessions/";
 constexpr std::string_view reading = "reading";
+constexpr std::string_view crowded = "crowded";  // Being read, and has gathered users.
 constexpr std::string_view stalled = "stalled";
 constexpr std::string_view waiting = "waiting";  // The collector cannot tell just now.
 constexpr std::string_view superseded = "superseded";
@@ -26,6 +27,7 @@ class CollectorWatch final : public SessionWatch {
   ~CollectorWatch() override;
 
   [[nodiscard]] bool is_drained() const override { return superseded_; }
+  [[nodiscard]] bool has_gathered_users() const override { return crowded_; }
 
  private:
   struct Poller;
@@ -34,6 +36,7 @@ class CollectorWatch final : public SessionWatch {
 
   std::shared_ptr<Poller> poller_;
   bool superseded_ = false;
+  bool crowded_ = false;
   Nanos last_answer_ = monotonic_now();
   Nanos last_known_ = monotonic_now();
   Nanos trust_stalls_from_ = 0;

@@ -196,7 +196,7 @@ void SessionKeeper::on_survey(const Survey& survey) {
     stalled_session_ = reader_->name();
     start_successor(true);
   } else if (state == State::reading &&
-             (fingerprint_ != recipe_.fingerprint() || reader_->has_gathered_users())) {
+             (fingerprint_ != recipe_.fingerprint() || client_->has_gathered_users())) {
     start_successor(true);
   }
 }

@@ -62,6 +62,27 @@ def test_three_hosts_count_exactly_also_after_one_is_cut_off(network, collector)
     assert abs(stamp - time.time()) < 120
 
 
+def test_a_sender_frees_the_buffers_of_users_that_have_left(network, collector):
+    (host,) = senders(network, "web-1")
+    app = host.app()
+    app.do("throw=5")
+    await_exact(collector, host, app)
+    host.run("chmod", "1777", "/dev/shm")
+    for user in range(62001, 62006):
+        as_user = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+        host.run(*as_user, *traced("throw=1"), env={"HOME": "/nonexistent"})
+
+    def shared_memory():
+        return int(host.run("df", "--output=used", "-B1", "/dev/shm").stdout.split()[1])
+
+    assert shared_memory() > 60 * 2**20
+    eventually(lambda: app.do("throw=1") and shared_memory() < 40 * 2**20, 40, 0.2)
+    await_exact(collector, host, app)
+    scrape = collector.scrape()
+    assert scrape.sum("dotnet_exceptions_total") == app.account["exceptions"] + 5
+    assert scrape.gaps() == {}
+
+
 def test_a_sender_renews_its_session(machine, network, collector):
     (host,) = senders(network, "web-1")
 
