@@ -13,7 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes{data + 1, size - 1};
   testing::Table processes;
   eventpipe::EventStream stream{static_cast<eventpipe::Role>(choice % 4), processes.origin,
-                                processes.table, processes.health};
+                                processes.table, processes.health,
+                                eventpipe::Backlog{std::size_t{1} << 20U, choice % 8U}};
   try {
     std::string input;
     const std::size_t step = 1 + (choice / 4 * std::size_t{50});

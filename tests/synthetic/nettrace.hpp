@@ -29,6 +29,7 @@ class Nettrace {
  public:
   /// Each class's key is its number in the runtime's manifest.
   enum Class : std::uint8_t { gc_start = 1, gc_end = 2, thrown = 80, caught = 250, counter = 99 };
+  enum Form : std::uint8_t { compressed, uncompressed, netperf };
   struct Event {
     Class type = thrown;
     std::uint64_t thread = 1;
@@ -43,9 +44,9 @@ class Nettrace {
   }
   static std::string any_catch() { return std::string(16, '\0') + utf16("Catcher"); }
 
-  explicit Nettrace(Nanos start = 0, bool compressed = true) : compressed_{compressed} {
-    bytes = "Nettrace" + packed(20) + "!FastSerialization.1";
-    begin_object("Trace", 4);
+  explicit Nettrace(Nanos start = 0, Form form = compressed) : form_{form} {
+    bytes = (is_netperf() ? "" : "Nettrace") + packed(20) + "!FastSerialization.1";
+    begin_object("Trace", is_netperf() ? 3 : 4);
     const std::array<std::uint16_t, 8> date{2024, 2, 4, 29, 1, 2, 3, 4};
     bytes += packed(date, start, second, 8, 4242, 2, 0) + '\6';
     std::vector<Event> classes;
@@ -59,7 +60,7 @@ class Nettrace {
                       packed(id) + utf16(polled ? "EventCounters" : "") +
                       packed(std::uint64_t{}, 1, 4, 0)});
     }
-    block("MetadataBlock", records(classes));
+    block(is_netperf() ? "EventBlock" : "MetadataBlock", records(classes));
   }
 
   Nettrace& events(const std::vector<Event>& events) {
@@ -81,6 +82,8 @@ class Nettrace {
   std::string bytes;
 
  private:
+  [[nodiscard]] bool is_netperf() const { return form_ == netperf; }
+
   static std::string varint(std::uint64_t value) {
     std::string bytes;
     for (; value >= 0x80; value >>= 7U) {
@@ -90,16 +93,24 @@ class Nettrace {
   }
 
   void begin_object(std::string_view type, int version) {
-    bytes += "\5\5\1" + packed(version, version, static_cast<int>(type.size()));
+    bytes += (is_netperf() ? "\4\4\1" : "\5\5\1") +
+             packed(version, version, static_cast<int>(type.size()));
     bytes.append(type) += '\6';
   }
 
   [[nodiscard]] std::string records(const std::vector<Event>& events) const {
-    std::string body = packed(std::uint16_t{20}, std::uint16_t{compressed_}, Nanos{}, Nanos{});
+    const std::uint16_t flags = form_ == compressed ? 1 : 0;
+    std::string body = is_netperf() ? "" : packed(std::uint16_t{20}, flags, Nanos{}, Nanos{});
     Event previous{.sequence = 0};
     for (const Event& event : events) {
       const auto size = static_cast<std::uint32_t>(event.payload.size());
-      if (compressed_) {
+      if (is_netperf()) {
+        const std::uint32_t padding = (0 - size) % 4;
+        body += packed(56 + size + padding, std::uint32_t{event.type},
+                       static_cast<std::uint32_t>(event.thread), event.time, std::array<char, 32>{},
+                       size) +
+                event.payload + std::string(4 + padding, '\0');
+      } else if (form_ == compressed) {
         body += static_cast<char>(event.is_sorted ? 0xC7 : 0x87) + varint(event.type) +
                 varint(event.sequence - previous.sequence - 1) + varint(event.thread) + varint(0) +
                 varint(event.thread) + varint(event.time - previous.time) + varint(size) +
@@ -114,7 +125,7 @@ class Nettrace {
     return body;
   }
 
-  bool compressed_;
+  Form form_;
 };
 
 }  // namespace clrtap::synthetic

@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
 
   for (const char role : {'\0', '\1', '\2', '\3'}) {
     const std::string poll = utf16("threadpool-queue-length") + utf16("") + packed(2.0);
-    Nettrace trace{0, role != 0};
+    Nettrace trace{0, static_cast<Nettrace::Form>(role % 3)};
     trace
         .events({{Nettrace::thrown, 1, 1, 1, Nettrace::throw_of("E")},
                  {Nettrace::caught, 1, 2, 2, Nettrace::any_catch()},

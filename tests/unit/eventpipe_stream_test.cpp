@@ -14,8 +14,9 @@ using Lines = std::vector<std::string>;
 
 /// A stream, and a line for each event that it delivers.
 struct Reader final : clr::EventSink {
-  explicit Reader(Role role = Role::everything, Nanos asked = 0)
-      : stream{role, {.time = asked}, *this, health} {}
+  explicit Reader(Role role = Role::everything, Nanos asked = 0,
+                  std::optional<Backlog> backlog = {})
+      : stream{role, {.time = asked}, *this, health, backlog} {}
 
   void on_event(const clr::Event& event) override {
     times.push_back(event.origin.time);
@@ -49,9 +50,9 @@ Nettrace::Event thrown(std::uint32_t sequence, Nanos time, std::string_view type
 }
 
 TEST_CASE("a nettrace stream gives the same events in order, however its bytes arrive") {
-  const bool compressed = GENERATE(true, false);
+  const auto form = GENERATE(Nettrace::compressed, Nettrace::uncompressed);
   const std::size_t step = GENERATE(1, 7, 100'000);
-  Nettrace trace{0, compressed};
+  Nettrace trace{0, form};
   trace.events({{Nettrace::gc_end, 2, 1, 30, packed(1, 0)}, thrown(1, 10, "Odd")})
       .block("StackBlock", "abc")
       .events({{Nettrace::gc_start, 1, 2, 20, packed(1, 0, 0, 0), true}})
@@ -86,6 +87,30 @@ TEST_CASE("events that the runtime dropped are counted from the sequence numbers
 
   Writer wrapping{.sequence = ~0U};
   CHECK(wrapping.on_event(0) == 0);
+}
+
+TEST_CASE("netperf gives its events, and a gap where one flush can have filled the app's buffer") {
+  const auto flush_of = [](std::uint64_t threads, std::size_t events_each) {
+    std::vector<Nettrace::Event> events;
+    for (std::size_t index = 0; index < threads * events_each; ++index) {
+      events.push_back({Nettrace::thrown, index % threads, 0, 1, Nettrace::throw_of("E")});
+    }
+    return events;
+  };
+  Reader reader{Role::everything, 0, Backlog{std::size_t{2} << 20U, 8}};
+  Nettrace trace{0, Nettrace::netperf};
+  // Each thread takes 100 KiB at first, and then 200.
+  for (int flush = 0; flush < 10; ++flush) {
+    trace.events(flush_of(15, 20));
+  }
+  const bool overflows = GENERATE(false, true);
+  if (overflows) {
+    trace.events(GENERATE_COPY(flush_of(20, 1), flush_of(7, 800)));
+  }
+  reader.read(trace);
+  CHECK(reader.lines.size() >= 3000);
+  CHECK(reader.lines.back() == "thrown E");
+  CHECK(reader.health.gaps[Gap::diagnostics_overflow] == (overflows ? 1 : 0));
 }
 
 TEST_CASE("a rethrow without an event gets its type only where that is certain") {
