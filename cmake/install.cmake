@@ -2,10 +2,11 @@
 install(FILES systemd/clrtap.sysusers DESTINATION lib/sysusers.d RENAME clrtap.conf)
 install(FILES completion/clrtap.bash DESTINATION share/bash-completion/completions RENAME clrtap)
 install(FILES README.md DESTINATION share/doc/clrtap)
-install(DIRECTORY docs DESTINATION share/doc/clrtap)
+install(DIRECTORY docs DESTINATION share/doc/clrtap PATTERN *.py EXCLUDE)
 install(DIRECTORY deploy/carbon deploy/grafana deploy/kubernetes deploy/prometheus
   DESTINATION share/clrtap PATTERN compose-* EXCLUDE)
 install(DIRECTORY deploy/incident-commands DESTINATION share/clrtap USE_SOURCE_PERMISSIONS)
+install(PROGRAMS deploy/docker/prepare-app.sh DESTINATION share/clrtap)
 install(DIRECTORY grafana-dashboards/graphite grafana-dashboards/prometheus
   DESTINATION share/clrtap/grafana-dashboards)
 

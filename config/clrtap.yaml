@@ -49,7 +49,7 @@ lttng:
   #start_daemons: true
   # How often events are passed on.
   #live_timer: 250ms
-  # Shared memory and relay files for each Unix user that runs an app, over all CPUs.
+  # Shared memory, and the most in the relay's files, for each Unix user that runs an app.
   #buffer_size: 16MiB
   #ring_size: 96MiB
   # A stream that is silent for this long, and four live timers at least, gets a new session.
@@ -75,7 +75,7 @@ diagnostics:
   #listen: true
   # The most that each session may hold in an app. It is allocated as needed.
   #buffer_size: 32MiB
-  # A session is replaced once this many of the threads that wrote to it have ended.
+  # Once this many threads that wrote to a session have ended, it gives way to ones that cannot leak.
   #renew_after_threads: 2000
   # Processes, in all and of one Unix user. Further ones keep what LTTng gives them.
   #limit: 500
@@ -131,7 +131,7 @@ incidents:
   # How long all but gc_pause_over must hold.
   #for: 30s
   # Runs once the folder is written, with no shell. There is none by default.
-  #command: [/usr/share/clrtap/incident-commands/perf-profile.sh]
+  #command: [touch, /var/lib/clrtap/shop.request]
   #command_timeout: 1m
   # Rules for some apps, with any of the keys above from gc_pause_over on. These are tried first.
   #rules:

@@ -13,21 +13,6 @@
 namespace clrtap::commands {
 namespace {
 
-std::optional<std::filesystem::path> if_present(const std::filesystem::path& path) {
-  std::error_code denied;
-  return std::filesystem::exists(path, denied) ? std::optional{path} : std::nullopt;
-}
-
-std::filesystem::path installed_prefix() {
-  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-}
-
-/// The service's, as cmake/install_generated.cmake places it. Empty in a build folder.
-std::filesystem::path installed_config() {
-  const std::filesystem::path prefix = installed_prefix();
-  return if_present((prefix == "/usr" ? "/" : prefix) / "etc/clrtap/clrtap.yaml").value_or("");
-}
-
 /// Points this process, and the checks, at the session daemon that `run` uses with this config.
 void find_session_daemon(doctor::Setup& setup) {
   setup.socket_directory = "/var/run/lttng";
@@ -45,7 +30,7 @@ void find_session_daemon(doctor::Setup& setup) {
 }
 
 void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor::Report& report) {
-  doctor::Setup setup{.environment_file = if_present(installed_prefix() / "share/clrtap/app.env")};
+  doctor::Setup setup{.environment_file = installed_app_environment()};
   try {
     setup.config = config::load(config_file);
     setup.app_environment = app_environment(setup.config);
@@ -67,10 +52,10 @@ void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor
 int doctor(const std::filesystem::path& config_file, std::uint32_t pid) {
   // A daemon that hangs up in mid-request is a finding, and must not end the doctor.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  const std::filesystem::path file = config_file.empty() ? installed_config() : config_file;
   doctor::Report report;
-  report.begin("This host, with " + (file.empty() ? "the default config" : file.string()));
-  examine(file, pid, report);
+  report.begin("This host, with " +
+               (config_file.empty() ? "the default config" : config_file.string()));
+  examine(config_file, pid, report);
   fmt::print("{}", report.text());
   return report.findings() == 0 ? 0 : 1;
 }

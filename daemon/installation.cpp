@@ -11,12 +11,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path installed_prefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
+std::optional<fs::path> if_present(const fs::path& path) {
+  std::error_code denied;
+  return fs::exists(path, denied) ? std::optional{path} : std::nullopt;
+}
+
 std::optional<fs::path> bridge_directory() {
   constexpr std::string_view relative = CLRTAP_BRIDGE_DIRECTORY;
   if (relative.empty()) {
     return std::nullopt;  // This system's LTTng-UST is the version that .NET links to.
   }
-  fs::path directory = fs::canonical("/proc/self/exe").parent_path().parent_path() / relative;
+  fs::path directory = installed_prefix() / relative;
   if (!fs::exists(directory / "liblttng-ust.so.0")) {
     throw std::runtime_error{"the bridge is missing from " + directory.string() +
                              ", and without it .NET emits nothing"};
@@ -41,6 +48,15 @@ std::vector<fs::path> daemon_folders(const config::Config& config) {
 }
 
 }  // namespace
+
+fs::path installed_config() {
+  const fs::path prefix = installed_prefix();
+  return if_present((prefix == "/usr" ? "/" : prefix) / "etc/clrtap/clrtap.yaml").value_or("");
+}
+
+std::optional<fs::path> installed_app_environment() {
+  return if_present(installed_prefix() / "share/clrtap/app.env");
+}
 
 std::optional<fs::path> private_lttng_home(const config::Config& config) {
   const char* home = std::getenv("HOME");

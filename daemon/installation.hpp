@@ -9,6 +9,10 @@
 
 namespace clrtap {
 
+/// The service's files, as cmake/install_generated.cmake places them. A build folder has neither.
+std::filesystem::path installed_config();
+std::optional<std::filesystem::path> installed_app_environment();
+
 /// Where an ordinary user's own session daemon has its sockets, if that is not LTTng's default.
 /// The daemon and the apps must agree on it. Root's is always in one place.
 std::optional<std::filesystem::path> private_lttng_home(const config::Config& config);

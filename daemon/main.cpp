@@ -3,8 +3,10 @@
 
 #include "config/config.hpp"
 #include "daemon/commands.hpp"
+#include "daemon/installation.hpp"
 #include "incidents/job.hpp"
 #include "incidents/worker.hpp"
+#include "page/text_table.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +18,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app{"Turns the CLR events of .NET processes into Graphite and Prometheus metrics.",
                "clrtap"};
   app.set_version_flag("--version", "clrtap " CLRTAP_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // With a minimum, the error for a wrong word would not name it.
 
   int status = 0;
   std::string config_file;
@@ -26,6 +28,11 @@ int dispatch(int argc, char** argv) {
   const auto with_config = [&](CLI::App* command) {
     command->add_option("--config", config_file, "The daemon's config")->type_name("FILE");
     return command;
+  };
+
+  // For the commands that talk to a running daemon, which is most likely the installed service.
+  const auto daemons_config = [&]() -> std::filesystem::path {
+    return config_file.empty() ? installed_config() : std::filesystem::path{config_file};
   };
 
   with_config(add("run", "Run the daemon", [&] { return commands::run(config_file); }));
@@ -67,20 +74,21 @@ int dispatch(int argc, char** argv) {
 
   std::uint32_t pid = 0;
   with_config(add("doctor", "Say why this host or a process gives no data, and how to fix it",
-                  [&] { return commands::doctor(config_file, pid); }))
+                  [&] { return commands::doctor(daemons_config(), pid); }))
       ->add_option("PID", pid, "Check only this process")
       ->check(CLI::PositiveNumber);
 
   commands::TopOptions top_options;
   CLI::App* top = with_config(add("top", "Show a live table of the processes",
-                                  [&] { return commands::top(config_file, top_options); }));
+                                  [&] { return commands::top(daemons_config(), top_options); }));
   top->add_option("--address", top_options.address, "The daemon's HOST:PORT");
-  top->add_option("--sort", top_options.sort, "The column to sort by");
+  top->add_option("--sort", top_options.sort, "The column to sort by")
+      ->check(CLI::IsMember(page::Order::names()));
   top->add_flag("--once", top_options.once, "Print the table once, for scripts");
 
   std::string target;
   with_config(add("capture", "Have the daemon save the last minute's trace, and print its folder",
-                  [&] { return commands::capture(config_file, target); }))
+                  [&] { return commands::capture(daemons_config(), target); }))
       ->add_option("PROCESS", target, "A pid or an app; the default is every process");
   add(incidents::worker_command, "", incidents::work)->group("");  // Hidden.
 
@@ -95,6 +103,9 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (app.get_subcommands().empty()) {
+      throw CLI::RequiredError::Subcommand(1);
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -122,7 +122,7 @@ void watch(const DaemonAccess& daemon, page::Overview overview, page::Order orde
 
 int top(const std::filesystem::path& config_file, const TopOptions& options) {
   std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");
-  const auto order = options.sort.empty() ? page::Order{} : page::Order::by_name(options.sort);
+  const auto order = page::Order::by_name(options.sort);
   const DaemonAccess daemon = daemon_access(config_file, options.address);
   const page::Overview overview = fetch_overview(daemon);
   if (!options.once && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {

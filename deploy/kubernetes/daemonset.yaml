@@ -67,6 +67,7 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/clrtap, readOnly: true}
             - {name: state, mountPath: /run/clrtap}
+            - {name: incidents, mountPath: /var/lib/clrtap}
             - {name: sockets, mountPath: /run/lttng}
             - {name: shared-memory, mountPath: /dev/shm}
       volumes:
@@ -74,6 +75,8 @@ spec:
           configMap: {name: clrtap}
         - name: state
           emptyDir: {medium: Memory}
+        - name: incidents
+          emptyDir: {}
         - name: sockets
           hostPath: {path: /run/lttng, type: DirectoryOrCreate}
         - name: shared-memory

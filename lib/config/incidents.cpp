@@ -64,6 +64,7 @@ class RuleGroup {
     return schema;
   }
 
+  [[nodiscard]] bool has_command() const { return !shared_.command.empty(); }
   [[nodiscard]] bool has_limit() const { return !limits_.empty(); }
 
   void add_to(std::vector<incidents::Rule>& rules) const {
@@ -102,6 +103,9 @@ incidents::Settings parse_incidents(const Value& section) {
     }
   };
   config::apply(schema, section);
+  if (general.has_command() && !general.has_limit()) {
+    section.fail("its command would never run: expected a limit beside it, such as gc_pause_over");
+  }
   general.add_to(settings.rules);
   return settings;
 }

@@ -47,7 +47,8 @@ std::vector<fs::path> sockets_in(const fs::path& folder) {
     }
   }
   if (error && error != std::errc::no_such_file_or_directory) {
-    throw std::system_error{error, "cannot read the state folder " + folder.string()};
+    throw std::system_error{error, "cannot read the state folder " + folder.string() +
+                                       ", as root and clrtap's user can"};
   }
   return sockets;
 }

@@ -53,6 +53,7 @@ void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
     throw_errno("cannot write " + log_file_.string());
   }
   started_ = monotonic_now();
+  was_asked_to_stop_ = false;
   pid_ = start_program(std::move(words), {nothing.get(), output.get(), output.get()});
   identity_ = identity_of(pid_);
   log::info("started {} (pid {})", program_, pid_);
@@ -61,7 +62,7 @@ void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
 
 bool EmbeddedDaemon::running() {
   if (pid_ != 0 && (identity_.empty() || identity_of(pid_) != identity_)) {
-    const std::string last_words = last_line_of(log_file_);
+    const std::string last_words = was_asked_to_stop_ ? "" : last_line_of(log_file_);
     log::info("{} has ended{}{}", program_,
               last_words.empty() ? "" : "; it last said: ", last_words);
     forget();
@@ -73,7 +74,8 @@ bool EmbeddedDaemon::running() {
   return pid_ != 0;
 }
 
-void EmbeddedDaemon::ask_to_stop() const {
+void EmbeddedDaemon::ask_to_stop() {
+  was_asked_to_stop_ = true;
   if (pid_ != 0) {
     ::kill(pid_, SIGTERM);
     ::kill(-pid_, SIGCONT);

@@ -21,7 +21,7 @@ class EmbeddedDaemon {
   void start(const std::vector<std::string>& arguments);
   /// Notices an exit, logs the daemon's last words, and ends what it left behind.
   bool running();
-  void ask_to_stop() const;
+  void ask_to_stop();
   void kill();
 
   [[nodiscard]] const std::string& program() const { return program_; }
@@ -36,6 +36,7 @@ class EmbeddedDaemon {
   pid_t pid_ = 0;
   std::string identity_;
   Nanos started_ = 0;
+  bool was_asked_to_stop_ = false;
 };
 
 std::vector<std::string> session_daemon_arguments();

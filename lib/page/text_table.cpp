@@ -121,15 +121,18 @@ std::string render(Cell cell, std::size_t width, bool to_the_left, bool styled) 
 
 }  // namespace
 
-Order Order::by_name(std::string_view name) {
-  std::vector<std::string_view> names{"app", "pid"};
-  std::ranges::transform(columns, std::back_inserter(names), &Column::key);
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    throw std::runtime_error{
-        fmt::format("there is no column {}; sort by one of: {}", name, fmt::join(names, ", "))};
+std::vector<std::string> Order::names() {
+  std::vector<std::string> names{"app", "pid"};
+  for (const Column& column : columns) {
+    names.emplace_back(column.key);
   }
-  return {static_cast<std::size_t>(found - names.begin())};
+  return names;
+}
+
+Order Order::by_name(std::string_view name) {
+  const std::vector<std::string> all = names();
+  const auto found = std::ranges::find(all, name);
+  return found == all.end() ? Order{} : Order{static_cast<std::size_t>(found - all.begin())};
 }
 
 std::vector<std::string> table_lines(Overview overview, Order order, Screen screen) {

@@ -30,7 +30,8 @@ struct Order {
   std::size_t position = 2;
   bool reversed = false;
 
-  /// Throws std::runtime_error, with the names that there are.
+  static std::vector<std::string> names();
+  /// The default order for any other than those.
   static Order by_name(std::string_view name);
 };
 

@@ -117,3 +117,12 @@ def test_the_quickstart_shows_moving_numbers_and_leaves_nothing_running(machine)
     megabytes = [float(row) for row in re.findall(r"^(?: +\d+){3} +([\d.]+)", output, re.M)]
     assert megabytes[-1] > megabytes[0] > 0
     assert machine.processes() == {}
+
+
+@pytest.mark.parametrize(
+    "words, named",
+    [([], "subcommand"), (["bogus"], "bogus"), (["top", "--sort", "colour"], "{app,pid,paused")],
+)
+def test_a_wrong_command_line_is_named(machine, words, named):
+    result = machine.run(CLRTAP, *words, check=False)
+    assert result.returncode == 2 and named in result.stderr

@@ -23,6 +23,7 @@ def test_a_pod_is_counted_and_named_by_the_daemon_set(machine):
         assert_exact(scrape, app.account, pid_ns=info.labels["pid_ns"])
     assert scrape.sum("dotnet_process_running") == 2 and scrape.gaps() == {}
     assert Diagnosis(machine, program=[*inside, CLRTAP]).text.count("its events arrive") == 2
+    assert machine.run(*inside, CLRTAP, "capture").stdout.startswith("/var/lib/clrtap/incidents/")
     apps[0].exit()
     eventually(lambda: daemon.scrape().sum("dotnet_process_running") == 1)
 

@@ -6,6 +6,7 @@ import shlex
 import pytest
 import yaml
 from harness.app import App, assert_exact
+from harness.daemon import Daemon
 from harness.machine import ALICE, BUILD, DOTNET, SOURCE, WORKLOAD
 
 
@@ -38,6 +39,14 @@ def test_the_config_suits_the_service_and_outlasts_another_install(machine, pref
     file.write_text("log_level: debug\n")
     machine.run("cmake", "--install", BUILD, "--prefix", prefix)
     assert file.read_text() == "log_level: debug\n"
+
+
+def test_commands_find_the_service_by_its_config(machine, prefix):
+    settings = {"state_dir": "/run/moved", "web": {"listen_address": "127.0.0.1:9000"}}
+    (prefix / "etc/clrtap/clrtap.yaml").write_text(yaml.safe_dump(settings))
+    Daemon(machine, incidents={"directory": str(machine.folder), "after": "0s"}, **settings).start()
+    machine.run(prefix / "bin/clrtap", "top", "--once")
+    assert machine.run(prefix / "bin/clrtap", "capture").stdout.startswith(str(machine.folder))
 
 
 def test_the_units_are_valid_and_hardened(machine, prefix):

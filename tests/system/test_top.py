@@ -65,7 +65,6 @@ def test_once_is_a_plain_sorted_table(machine, daemon):
     "options, cause",
     [
         ([], "no table from 127.0.0.1:10464: Connection refused"),
-        (["--sort", "colour"], "there is no column colour; sort by one of: app, pid, paused"),
         (["--address", "ftp://x"], "--address takes HOST:PORT"),
     ],
 )

@@ -102,6 +102,7 @@ TEST_CASE("a near miss names file, line, key and cause") {
       {"lttng:\n  relay: 127.0.0.1", "expected net://HOST"},
       {"lttng:\n  ring_size: 64mb", "a size with a unit (KiB, MiB, GiB)"},
       {"metrics:\n  gc: maybe", "f:2: metrics.gc: expected true or false"},
+      {"incidents:\n  command: [a]", "its command would never run"},
       {"state_dir: ~/state", "the absolute path"},
       {"log_level: info\n---\nlog_level: debug", "f:3: expected one YAML document"},
       {"processes:\n  rules:\n    - name: a", "f:3: processes.rules[0]: expected a 'match'"},

@@ -95,6 +95,8 @@ def start_daemon_set(machine, daemon):
         if not mount.get("readOnly"):
             source, target = volumes[mount["name"]], mount["mountPath"]
             script.insert(0, f"mkdir -p {target}; mount --bind {source} {target}")
+    script.insert(0, "mount -t tmpfs tmpfs /var/lib")  # So that no folder is made in the real one.
+    script.append("mount -o remount,bind,ro /var/lib")
     script.append('mount -o remount,bind,ro /run; exec "$@"')
     inside = ["unshare", "--mount", "sh", "-ec", "\n".join(script), "-", *confined(container)]
     with daemon.log_file.open("a") as log:
