@@ -78,10 +78,25 @@ bool read_packed(std::string_view bytes, std::size_t pointer_size, clr::Payload&
 Request request(Role role, const ipc::Provider& runtime) {
   static_assert(poll_interval == second);
   Request made{role, {{counter_provider, 0, info_level, "EventCounterIntervalSec=1"}}};
-  if (runtime.keywords != 0) {
+  if (runtime.keywords != 0 || role == Role::gate) {
     made.providers.push_back(runtime);
   }
   return made;
+}
+
+bool needs_ticks(clr::Families families) {
+  return families.has(clr::Family::allocation) || families.has(clr::Family::allocation_by_type);
+}
+
+/// Whenever a session starts or stops, the GC's own switches become the union of all sessions'
+/// keywords and the highest of their levels. LTTng's markers put them right only at the next
+/// collection, so the sessions must between them keep these on. Nothing if LTTng needs neither.
+std::optional<ipc::Provider> gc_switches(clr::Families families) {
+  if (!needs_ticks(families) && !families.has(clr::Family::gc)) {
+    return std::nullopt;
+  }
+  const std::uint32_t level = needs_ticks(families) ? verbose_level : info_level;
+  return ipc::Provider{runtime_provider, gc_keyword, level, {}, std::set<std::uint32_t>{}};
 }
 
 ipc::Provider whole_catalogue(clr::Families families) {
@@ -94,7 +109,7 @@ ipc::Provider whole_catalogue(clr::Families families) {
     }
   }
   // As with LTTng, each collection takes the GC's own switches from two markers.
-  if (families.has(clr::Family::allocation) || families.has(clr::Family::allocation_by_type)) {
+  if (needs_ticks(families)) {
     provider.only->insert({gc_start_id, gc_join_id});
   }
   return provider;
@@ -117,16 +132,27 @@ std::vector<Request> sessions_for(bool has_lttng, clr::Families families, unsign
     throws.level = info_level;
     throws.only = {exception_thrown_id, exception_catch_id};
   }
-  std::vector sessions{request(Role::supplement, throws)};
   const bool has_managed_lock = major_version >= 9;
   const std::uint64_t gated =
       if_on(clr::Family::thread_pool, threading_keyword) |
       if_on(clr::Family::contention, has_managed_lock ? contention_keyword : 0);
-  if (gated != 0) {
-    sessions.push_back(
-        request(Role::gate, {runtime_provider, gated, info_level, {}, std::set<std::uint32_t>{}}));
+  ipc::Provider gate{runtime_provider, gated, info_level, {}, std::set<std::uint32_t>{}};
+  const auto switches = gc_switches(families);
+  if (switches) {
+    // One has the keyword and the other the level, so the GC's events are written to neither.
+    throws.keywords |= switches->keywords;
+    gate.level = switches->level;
+  }
+  std::vector sessions{request(Role::supplement, throws)};
+  if (gated != 0 || switches) {
+    sessions.push_back(request(Role::gate, gate));
   }
   return sessions;
+}
+
+std::optional<Request> opener_for(bool has_lttng, clr::Families families) {
+  const auto switches = has_lttng ? gc_switches(families) : std::nullopt;
+  return switches ? std::optional{Request{Role::gate, {*switches}}} : std::nullopt;
 }
 
 PayloadReader reader_for(const EventClass& event_class, Role role) {

@@ -17,7 +17,7 @@ enum class Role : std::uint8_t {
   everything,  // For a process that LTTng does not see.
   supplement,  // What LTTng cannot carry: exception types and the polled counters.
   /// Nothing is read from it. Managed code sends its thread-pool and Lock events, to LTTng too,
-  /// only while some EventPipe session has their keywords on.
+  /// only while some EventPipe session has their keywords on. It also keeps the GC's events on.
   gate,
 };
 
@@ -32,6 +32,9 @@ constexpr Nanos poll_interval = second;
 
 /// The sessions for a process. The one that carries exceptions is first.
 std::vector<Request> sessions_for(bool has_lttng, clr::Families families, unsigned major_version);
+/// A session that must be running while the first of those start, one by one, if LTTng is to miss
+/// none of the GC's events.
+std::optional<Request> opener_for(bool has_lttng, clr::Families families);
 
 /// Fills in a payload, whose text lives in `scratch`. False if the bytes are too few.
 using PayloadReader = bool (*)(std::string_view bytes, std::size_t pointer_size,

@@ -181,7 +181,9 @@ bool Link::has_lttng(const process::Process& process, Nanos now) const {
 
 Plan Link::plan_for(const process::Process& process, Nanos now) const {
   const unsigned major = info_.major_version();
-  return {sessions_for(has_lttng(process, now), context_.families, major),
+  const bool is_shared = has_lttng(process, now);
+  return {sessions_for(is_shared, context_.families, major),
+          opener_for(is_shared, context_.families),
           {static_cast<std::uint32_t>(context_.settings.buffer_size >> 20U), major, format_}};
 }
 

@@ -22,13 +22,15 @@ std::optional<Backlog> backlog_for(const ipc::SessionOptions& options) {
 }  // namespace
 
 Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos)> on_cut) {
+  if (current_.empty() && plan.opener) {
+    std::shared_ptr<Session> opener = co_await start(*plan.opener, plan.options, origin);
+    spawn(io_, Session::read(opener_.emplace_back(std::move(opener))));
+  }
   for (const Request& request : plan.requests) {
     origin.time = monotonic_now();
     origin.unbroken_since = plan.requests == plan_.requests ? 0 : origin.time;
-    std::string command = ipc::start_command(request.providers, plan.options);
-    Channel::Reply started = co_await channel_.ask(std::move(command));
-    next_.push_back(std::make_shared<Session>(std::move(started), request.role, origin, context_,
-                                              backlog_for(plan.options)));
+    std::shared_ptr<Session> started = co_await start(request, plan.options, origin);
+    next_.push_back(std::move(started));
     if (!current_.empty()) {
       next_.back()->stream().stand_by();
     } else if (next_.size() == 1) {
@@ -36,6 +38,10 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
     }
     spawn(io_, Session::read(next_.back()));
   }
+  for (const auto& opener : opener_) {
+    co_await stop(*opener);
+  }
+  opener_.clear();
 
   if (!current_.empty()) {
     Handover handover{.both_since = monotonic_now()};
@@ -52,11 +58,7 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
     incoming.hold(true);
     co_await pause(timer_, cut_margin);
     for (const auto& session : current_) {
-      co_await channel_.ask(ipc::stop_command(session->id()));
-      co_await wait_for([&session] { return session->has_ended(); }, drain_patience);
-      if (!session->has_ended()) {
-        throw BadData{"a session goes on after it was stopped"};
-      }
+      co_await stop(*session);
       if (session.get() == &outgoing) {
         handover.old_writers = are_alike ? outgoing.stream().writers() : Writers{};
         incoming.stream().take_over(handover);
@@ -67,6 +69,23 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
   }
   current_ = std::exchange(next_, {});
   plan_ = std::move(plan);
+}
+
+Task<std::shared_ptr<Session>> Sessions::start(const Request& request,
+                                               const ipc::SessionOptions& options,
+                                               clr::Origin origin) {
+  std::string command = ipc::start_command(request.providers, options);
+  Channel::Reply started = co_await channel_.ask(std::move(command));
+  co_return std::make_shared<Session>(std::move(started), request.role, origin, context_,
+                                      backlog_for(options));
+}
+
+Task<> Sessions::stop(Session& session) {
+  co_await channel_.ask(ipc::stop_command(session.id()));
+  co_await wait_for([&session] { return session.has_ended(); }, drain_patience);
+  if (!session.has_ended()) {
+    throw BadData{"a session goes on after it was stopped"};
+  }
 }
 
 /// The order depends on which of the runtime's slots each session got, and is the same for every
@@ -91,7 +110,7 @@ Task<> Sessions::wait_for(std::function<bool()> condition, Nanos limit) {
 }
 
 void Sessions::close() {
-  for (const List* list : {&current_, &next_}) {
+  for (const List* list : {&current_, &next_, &opener_}) {
     std::ranges::for_each(*list, &Session::close);
   }
 }

@@ -10,6 +10,7 @@ namespace clrtap::eventpipe {
 /// What is asked of a runtime.
 struct Plan {
   std::vector<Request> requests;
+  std::optional<Request> opener;
   ipc::SessionOptions options;
   bool operator==(const Plan&) const = default;
 };
@@ -38,6 +39,10 @@ class Sessions {
  private:
   using List = std::vector<std::shared_ptr<Session>>;
 
+  /// It is not yet being read.
+  Task<std::shared_ptr<Session>> start(const Request& request, const ipc::SessionOptions& options,
+                                       clr::Origin origin);
+  Task<> stop(Session& session);
   Task<bool> is_new_written_first(Nanos both_since);
   Task<> wait_for(std::function<bool()> condition, Nanos limit);
 
@@ -48,6 +53,7 @@ class Sessions {
   Plan plan_;
   List current_;
   List next_;
+  List opener_;  // None or one.
 };
 
 }  // namespace clrtap::eventpipe

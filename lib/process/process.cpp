@@ -35,12 +35,11 @@ constexpr Nanos naming_patience = 5 * second;
 /// A runtime's start event is among its first, so anything this much older is another process's.
 constexpr Nanos start_event_slack = 500 * millisecond;
 
-/// Not exceptions or the thread pool: any EventPipe session for those also sends them to LTTng.
-/// Nor the runtime's start, which any session that is early enough does.
+/// Not exceptions, collections or the thread pool: clrtap's EventPipe sessions send those to LTTng
+/// too. Nor the runtime's start, which any session that is early enough does.
 template <class Event>
 constexpr bool shows_lttng_setup =
-    std::is_same_v<Event, clr::GcStart> || std::is_same_v<Event, clr::JitStart> ||
-    std::is_same_v<Event, clr::AssemblyLoad>;
+    std::is_same_v<Event, clr::JitStart> || std::is_same_v<Event, clr::AssemblyLoad>;
 
 }  // namespace
 

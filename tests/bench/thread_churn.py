@@ -26,9 +26,8 @@ def main(threads=200_000, renew_after=2000):
             print(f"{done:,} threads: RSS {total:.1f} MiB, anonymous {own:.1f}, malloc {heap:.1f}")
         scrape = daemon.caught_up()
         lost = scrape.sum("clrtap_lost_events_total")
-        print(
-            f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost, gaps: {scrape.gaps()}"
-        )
+        print(f"{scrape.sum(BY_TYPE):,.0f} exceptions by type, {lost:,.0f} events lost")
+        print("gaps:", scrape.gaps())
 
 
 if __name__ == "__main__":

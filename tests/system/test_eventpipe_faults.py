@@ -44,6 +44,22 @@ def test_renewal_neither_loses_nor_doubles(machine, source):
     assert ("now takes every event" in daemon.log()) == (source == "eventpipe")
 
 
+def test_sessions_that_come_and_go_leave_the_gcs_events_to_lttng_on(machine, services):
+    """Each sets the GC's switches anew, and only the next collection would put them right."""
+    daemon = Daemon(machine, log_level="debug", diagnostics={"listen": False}).start()
+    app = DiagnosedApp(machine, env={"DOTNET_GCgen0size": "10000000"})
+    app.begin("allocate=1 sleep=3 " * 600)  # While the first sessions start.
+    daemon.reload(log_level="debug", diagnostics={"renew_after_threads": 10})
+    app.finish()
+    app.wait_until_traced(daemon)
+    eventually(lambda: app.do("threads=2 allocate=9 sleep=30") and "renewal 2" in daemon.log(), 60)
+    account = app.wait_until_traced(daemon).do("allocate=100")
+    scrape = daemon.caught_up()
+    assert_exact(scrape, account)
+    allocated = scrape.sum("dotnet_gc_heap_total_allocated_bytes_total")
+    assert allocated == pytest.approx(account["allocated"], rel=0.001, abs=MEBIBYTE)
+
+
 def test_lttng_keeps_counts_exact_while_clrtap_is_killed(machine, services):
     app = DiagnosedApp(machine)  # It starts while clrtap is down.
     daemon = Daemon(machine).start()

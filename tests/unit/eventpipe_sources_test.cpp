@@ -89,8 +89,10 @@ TEST_CASE("a session asks for no more than the families need") {
   };
   using Asked = std::pair<std::uint64_t, std::uint32_t>;
   const auto beside_lttng = sessions_for(true, clr::Families::all(), 8);
-  CHECK(runtime(beside_lttng.at(0)) == Asked{0x8000, 2});
-  CHECK(runtime(beside_lttng.at(1)) == Asked{0x10000, 4});
+  CHECK(runtime(beside_lttng.at(0)) == Asked{0x8001, 2});
+  CHECK(runtime(beside_lttng.at(1)) == Asked{0x10000, 5});
+  CHECK(runtime(sessions_for(true, {clr::Family::exceptions}, 8).at(0)) == Asked{0x8000, 2});
+  CHECK(runtime(sessions_for(true, {clr::Family::gc}, 8).at(1)) == Asked{0, 4});
   CHECK(sessions_for(true, {clr::Family::exceptions}, 10).size() == 1);
   CHECK(runtime(sessions_for(false, clr::Families::all(), 8).at(0)) == Asked{0x1C019, 5});
   CHECK(runtime(sessions_for(false, {clr::Family::gc}, 8).at(0)) == Asked{0x1, 4});
