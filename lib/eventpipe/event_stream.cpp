@@ -83,6 +83,9 @@ void EventStream::on_record(const Record& record) {
     note_gap(time);
   }
   const Nanos previous = std::exchange(thread.last_time, time);
+  if (backlog_ && last_loss_ != 0 && previous <= last_loss_) {
+    thread.last_throw.forget_type();
+  }
   if (record.is_sorted) {
     release(time);
   }

@@ -23,6 +23,9 @@ class LastThrow {
     return std::exchange(is_in_flight_, false) ? std::nullopt : std::optional<clr::Text>{type_};
   }
 
+  /// A later throw may have been dropped.
+  void forget_type() { type_.clear(); }
+
  private:
   std::string type_;
   bool is_in_flight_ = false;

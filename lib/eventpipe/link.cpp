@@ -189,15 +189,17 @@ Plan Link::plan_for(const process::Process& process, Nanos now) const {
 
 /// Both ends of a session keep a record of each thread that has ever written to it.
 bool Link::is_due_for_renewal() const {
-  std::size_t limit = context_.settings.renew_after_threads;
-  if (format_ == ipc::Format::netperf) {
-    limit = std::min(limit, most_ended_threads_in_netperf);
-  }
+  const std::size_t configured = context_.settings.renew_after_threads;
+  const std::size_t limit = format_ == ipc::Format::netperf
+                                ? std::min(configured, most_ended_threads_in_netperf)
+                                : configured;
   if (sessions_.threads() < limit) {
     return false;
   }
+  // Where /proc is hidden, living threads pass for ended ones, so a low limit would renew without
+  // end.
   const auto usage = context_.procfs.usage(channel_.peer().pid);
-  return sessions_.threads() >= limit + (usage ? usage->threads : 0);
+  return sessions_.threads() >= (usage ? limit + usage->threads : configured);
 }
 
 }  // namespace clrtap::eventpipe

@@ -216,7 +216,8 @@ Nanos Watcher::look_back() const {
   // A trace counts back from the start of a pause, which trips its rule only at its end.
   const bool watches_pauses =
       std::ranges::count(config_.incidents.rules, Measure::gc_pause, &Rule::measure) > 0;
-  return config_.incidents.before + (watches_pauses ? longest_pause : 0);
+  // `after` is for a worker that an earlier run has left behind.
+  return config_.incidents.before + config_.incidents.after + (watches_pauses ? longest_pause : 0);
 }
 
 void Watcher::add_samples(std::vector<metrics::Sample>& samples, Nanos window) const {

@@ -7,10 +7,24 @@
 #include <cerrno>
 
 #include "lttng/relay_folders.hpp"
+#include "lttng/viewer_wire.hpp"
+#include "support/bytes.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 
 namespace clrtap::lttng {
+namespace {
+
+/// When a file's first packet began, which no step of the wall clock changes, or `never` if that
+/// packet is still arriving. The index's form is in src/common/index/ctf-index.hpp of lttng-tools.
+Nanos first_time_in(const std::filesystem::path& file) {
+  constexpr std::size_t time_at = 16 + 24;  // The header; the entry's offset and two sizes.
+  constexpr std::size_t size = time_at + sizeof(wire::U64);
+  const auto index = read_file(file.parent_path() / "index" / (file.filename() += ".idx"), size);
+  return index && index->size() == size ? Nanos{load<wire::U64>(index->data() + time_at)} : never;
+}
+
+}  // namespace
 
 RingTrimmer::Version RingTrimmer::version_of(const struct stat& status) {
   return {status.st_ino, status.st_size,
@@ -23,16 +37,17 @@ RingTrimmer::Version RingTrimmer::version_of(const struct stat& status) {
 std::map<std::filesystem::path, RingTrimmer::Version> RingTrimmer::finished_files(
     const std::filesystem::path& trace) {
   std::map<std::filesystem::path, Version> files;
-  std::map<std::string, Nanos> newest;
+  std::map<std::string, std::pair<Nanos, std::filesystem::path>> newest;
   for (const std::filesystem::path& path : stream_files(trace)) {
     if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && status.st_size > 0) {
-      Nanos& latest = newest[stream_of(path)];
-      latest = std::max(latest, (files[path] = version_of(status)).modified);
+      files[path] = version_of(status);
+      auto& latest = newest[stream_of(path)];
+      latest = std::max(latest, {first_time_in(path), path});
     }
   }
-  std::erase_if(files, [&](const auto& file) {
-    return file.second.modified == newest[stream_of(file.first)];
-  });
+  for (const auto& [stream, latest] : newest) {
+    files.erase(latest.second);
+  }
   return files;
 }
 

@@ -24,8 +24,8 @@ def microseconds_each(app, kind):
 
 
 def microseconds_by_way(rounds):
-    """Each round's CPU as {"exception" or "tick": {way: [microseconds]}}, where the ways are
-    "untraced", "lttng", "both" and "listener". They take turns, so that noise falls on all."""
+    """Each round's CPU as {"exception" or "tick": {way: [microseconds]}}. The ways take turns,
+    so that noise falls on all."""
     with machine() as host:
         daemon = Daemon(host).start()
         opted_in = [word for word in OPTED_IN if word != "count-types"]
@@ -33,8 +33,14 @@ def microseconds_by_way(rounds):
             "untraced": App(host, [DOTNET, WORKLOAD, "serve"]),
             "lttng": App(host, traced("serve")),
             "both": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
+            "renewed": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
             "listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
+            "busy listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
         }
+        # As a service is after some weeks. The listener's app gets the same living threads.
+        apps["renewed"].do("threads-paced=800 sleep=300 " * 3 + "sleep=4000 threads=100 sleep=300")
+        for way in ("renewed", "busy listener"):
+            apps[way].do("park=50 sleep=300 " * 5)
         results = {}
         for kind in WORK:
             turns = [
@@ -50,5 +56,9 @@ def measure(rounds):
     for kind, ways in microseconds_by_way(rounds).items():
         row(f"App CPU per {kind}, untraced", ways["untraced"], "us")
         added = {way: [us - base for us, base in zip(ways[way], ways["untraced"])] for way in ways}
-        for way, name in {"lttng": "added", "both": "added with --diagnostics"}.items():
-            row(f"App CPU per {kind}, {name}", added[way], "us", "EventListener", added["listener"])
+        for way, name, peer in [
+            ("lttng", "added", "listener"),
+            ("both", "added with --diagnostics", "listener"),
+            ("renewed", "the same after a renewal, with 250 threads", "busy listener"),
+        ]:
+            row(f"App CPU per {kind}, {name}", added[way], "us", "EventListener", added[peer])

@@ -1,5 +1,6 @@
 """What 20 idle apps cost: the daemon alone, and the whole pipeline beside dotnet-counters."""
 
+import os
 import subprocess
 import time
 
@@ -59,9 +60,11 @@ def measure(rounds):
             return proportional_memory(everything) + shared_memory_in_use() + bytes_in(STATE) - bare
 
         stages = {"at first": memory()}
-        # In an app of its own, whose heap then does not count.
-        host.run(*traced(*["throw=10000", "sleep=20"] * 200))
+        # In apps of their own, whose heaps then do not count.
+        for cpu in os.sched_getaffinity(0):
+            host.run("taskset", "-c", cpu, *traced(*["throw=10000", "sleep=20"] * 60))
         daemon.caught_up()
+        assert bytes_in(STATE) > 85e6
         stages["just after a burst has filled the ring"] = memory()
         time.sleep(90)
         stages["90 s after that"] = memory()

@@ -22,8 +22,10 @@ from measuring import cpu_seconds, machine, row
 from peer_programs import SERVICE, counters_command
 
 MILLISECONDS = {"us": 1e-3, "ms": 1, "s": 1e3}
-STARTS_PER_ROUND, TURNS = 2, 100
-TURN = 0.05  # wrk notices that it is to stop after 0.1 s.
+STARTS_PER_ROUND, TURNS = 2, 80
+TURN = 0.1  # The shortest that wrk runs for.
+# For latency: a turn must be long enough for a monitor's own work to fall within it.
+LONG_TURNS, LONG_TURN = 4, 1
 
 # What starts the service, and the monitor inside it.
 MONITORS = {
@@ -39,16 +41,28 @@ MONITORS = {
 
 @dataclass
 class Service:
+    pid: int
     port: int
     outside: float  # The share of the machine that its monitor's own processes take under load.
-    turns: list = field(default_factory=list)
+    rates: list = field(default_factory=list)
+    latencies: list = field(default_factory=list)
+    cpu_between_turns: float = 0
+
+    def take_turn(self, host):
+        self.cpu_between_turns += cpu_seconds(self.pid)
+        self.rates.append(load(host, self.port, TURN)[0])
+        self.cpu_between_turns -= cpu_seconds(self.pid)
+
+    def share_left(self):
+        """Of the machine, had the work that fell outside its turns been within them."""
+        return 1 - self.outside - self.cpu_between_turns / (TURNS * TURN * os.cpu_count())
 
 
 def load(host, port, seconds):
     """Requests a second, and the 99th percentile in ms."""
     options = ["--threads=1", "--connections=16", "--duration=60s", "--latency"]
     wrk = host.start("wrk", *options, f"http://127.0.0.1:{port}/", stdout=subprocess.PIPE)
-    time.sleep(seconds)
+    time.sleep(seconds - TURN / 2)  # It looks ten times a second whether it is to stop.
     wrk.send_signal(signal.SIGINT)
     text = wrk.communicate()[0]
     assert "Non-2xx" not in text
@@ -71,7 +85,8 @@ def start(host, name, port, pipeline):
     # A monitor works after the events, and so in another service's turn. It is charged here.
     before = sum(map(cpu_seconds, monitors))
     load(host, port, seconds := 2)
-    return Service(port, (sum(map(cpu_seconds, monitors)) - before) / seconds / os.cpu_count())
+    outside = (sum(map(cpu_seconds, monitors)) - before) / seconds / os.cpu_count()
+    return Service(process.pid, port, outside)
 
 
 def measure_one_start(order):
@@ -81,29 +96,40 @@ def measure_one_start(order):
         pipeline = list(host.processes())
         names = order.sample(list(MONITORS), len(MONITORS))
         services = {name: start(host, name, 8000 + n, pipeline) for n, name in enumerate(names)}
+        every = list(services.values())
+        for service in order.sample(every * LONG_TURNS, len(every) * LONG_TURNS):
+            service.latencies.append(load(host, service.port, LONG_TURN)[1])
+        for service in every:
+            service.cpu_between_turns -= cpu_seconds(service.pid)
         for _ in range(TURNS):
-            for service in order.sample(list(services.values()), len(services)):
-                service.turns.append(load(host, service.port, TURN))
+            for service in order.sample(every, len(every)):
+                service.take_turn(host)
+        for service in every:
+            service.cpu_between_turns += cpu_seconds(service.pid)
         scrape = daemon.caught_up()
         assert scrape.sum("dotnet_exceptions_total") > 1000 and scrape.gaps() == {}
     return services
 
 
-def share_of_untraced(services, name, index):
+def throughput_share(service, untraced):
     """Of the middle half of the turns, since a turn now and then loses the CPU altogether."""
-    pairs = zip(services[name].turns, services["untraced"].turns)
-    shares = sorted(100 * turn[index] / base[index] for turn, base in pairs)
-    return statistics.fmean(shares[TURNS // 4 : -TURNS // 4])
+    shares = sorted(100 * rate / base for rate, base in zip(service.rates, untraced.rates))
+    middle = statistics.fmean(shares[TURNS // 4 : -TURNS // 4])
+    return middle * service.share_left() / untraced.share_left()
+
+
+def latency_share(service, untraced):
+    return 100 * statistics.median(service.latencies) / statistics.median(untraced.latencies)
 
 
 def measure(rounds):
     order = random.Random(1)
     starts = [measure_one_start(order) for _ in range(STARTS_PER_ROUND * rounds)]
-    untraced = [turn for services in starts for turn in services["untraced"].turns]
-    row("Service untraced: throughput", [statistics.median(r for r, _ in untraced)], "requests/s")
-    row("Service untraced: p99", [statistics.median(p99 for _, p99 in untraced)], "ms")
+    untraced = [services["untraced"] for services in starts]
+    rates = [statistics.median(service.rates) for service in untraced]
+    row("Service untraced: throughput", rates, "requests/s")
+    row("Service untraced: p99", [statistics.median(one.latencies) for one in untraced], "ms")
     for name in list(MONITORS)[1:]:
-        rates = [share_of_untraced(one, name, 0) * (1 - one[name].outside) for one in starts]
-        row(f"Service with {name}: throughput", rates, "% of untraced")
-        latencies = [share_of_untraced(one, name, 1) for one in starts]
-        row(f"Service with {name}: p99", latencies, "% of untraced")
+        for what, share in {"throughput": throughput_share, "p99": latency_share}.items():
+            shares = [share(services[name], services["untraced"]) for services in starts]
+            row(f"Service with {name}: {what}", shares, "% of untraced")

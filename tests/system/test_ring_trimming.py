@@ -18,11 +18,10 @@ QUIET_SIZE = (2 * os.cpu_count() + 1) * 2**20
 
 
 def test_a_quiet_host_gets_the_memory_back_and_a_restart_still_loses_nothing(machine, services):
-    daemon = Recorder(machine, {"lttng": services.config}, before="1s").start()
+    daemon = Recorder(machine, {"lttng": services.config}, before="1s", after="0s").start()
     app = App(machine)
     app.do(BURST)
-    daemon.caught_up()
-    assert bytes_in(services.output) > 15e6
+    assert daemon.caught_up().sum("clrtap_read_bytes_total") > 15e6
     eventually(lambda: daemon.scrape() and bytes_in(services.output) < QUIET_SIZE, 40, 0.5)
 
     daemon.stop(signal.SIGKILL)
@@ -37,12 +36,12 @@ def test_an_incident_has_its_whole_span_from_a_trimmed_ring(machine, services):
     app = App(machine)
     app.do(BURST)
     time.sleep(14)
+    second_burst_began = time.monotonic()
     app.do(BURST)
-    second_burst_ended = time.monotonic()
-    full = daemon.caught_up() and bytes_in(services.output)
-    eventually(lambda: daemon.scrape() and bytes_in(services.output) < full - 10e6, 40, 0.3)
+    both = daemon.caught_up().sum("clrtap_read_bytes_total")
+    eventually(lambda: daemon.scrape() and bytes_in(services.output) < both - 10e6, 40, 0.3)
     # However late that was, this reaches back over the second burst alone.
-    reach = time.monotonic() - second_burst_ended + 8
+    reach = time.monotonic() - second_burst_began + 7
     daemon.reload(lttng=services.config, incidents=daemon.incidents | {"before": f"{reach:.0f}s"})
     daemon.capture(app.pid)
     [folder] = daemon.folders()
@@ -51,7 +50,7 @@ def test_an_incident_has_its_whole_span_from_a_trimmed_ring(machine, services):
 
 
 def test_nothing_goes_that_the_checkpoint_lacks(machine, services):
-    daemon = Recorder(machine, {"lttng": services.config}, before="1s").start()
+    daemon = Recorder(machine, {"lttng": services.config}, before="1s", after="0s").start()
     app = App(machine)
     daemon.caught_up()
     machine.run("mount", "--bind", "--read-only", STATE, STATE)

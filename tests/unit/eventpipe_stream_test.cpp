@@ -1,4 +1,5 @@
 #include <random>
+#include <span>
 
 #include "eventpipe/event_stream.hpp"
 #include "support/bytes.hpp"
@@ -111,6 +112,34 @@ TEST_CASE("netperf gives its events, and a gap where one flush can have filled t
   CHECK(reader.lines.size() >= 3000);
   CHECK(reader.lines.back() == "thrown E");
   CHECK(reader.health.gaps[Gap::diagnostics_overflow] == (overflows ? 1 : 0));
+}
+
+TEST_CASE("what is written while a long netperf flush is under way counts beside it") {
+  const Nanos written = GENERATE(Nanos{50}, Nanos{150});
+  const std::string payload(10'000, 0);
+  Backlog backlog{std::size_t{2} << 20U, 8};
+  std::array<Backlog::Share, 12> threads{};
+  for (Backlog::Share& thread : threads) {
+    CHECK_FALSE(backlog.on_event(thread, {.payload = payload, .flush = 1}, 10, 100));
+  }
+  bool is_full = false;
+  for (Backlog::Share& thread : std::span{threads}.first(3)) {
+    is_full = backlog.on_event(thread, {.payload = payload, .flush = 2}, written, 200);
+  }
+  CHECK(is_full == (written < 100));
+}
+
+TEST_CASE("after a full netperf buffer, a lone catch does not take an earlier throw's type") {
+  Reader reader{Role::supplement, 0, Backlog{std::size_t{1} << 20U, 10}};
+  const auto caught = [](Nanos time) {
+    return Nettrace::Event{Nettrace::caught, 1, 0, time, Nettrace::any_catch()};
+  };
+  std::vector events{thrown(0, 1, "A"), caught(2)};
+  for (std::uint64_t thread = 2; thread < 12; ++thread) {
+    events.push_back({Nettrace::thrown, thread, 0, 3, Nettrace::throw_of("B")});
+  }
+  reader.read(Nettrace{0, Nettrace::netperf}.events(events).events({caught(4)}));
+  CHECK(reader.lines.back() == "named ");
 }
 
 TEST_CASE("a rethrow without an event gets its type only where that is certain") {

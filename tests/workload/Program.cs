@@ -45,6 +45,7 @@ internal static class Program
             case "rethrow": Faults.Rethrow(amount); break;
             case "contend": Threads.Contend(amount); break;
             case "threads": Threads.Churn(amount); break;
+            case "park": Threads.Park(amount); break;
             case "block-pool": Threads.BlockPool(amount); break;
             case "emit": Emitted.RunOddCode(amount); break;
             case "count-types": Diagnostics.CountTypes(); break;

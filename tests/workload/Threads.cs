@@ -43,6 +43,20 @@ internal static class Threads
         }
     }
 
+    /// <summary>Starts threads that throw once, and then wait for good.</summary>
+    public static void Park(int threads)
+    {
+        for (int index = 0; index < threads; index++)
+        {
+            new Thread(() =>
+            {
+                Faults.Throw(1);
+                Thread.Sleep(Timeout.Infinite);
+            })
+            { IsBackground = true }.Start();
+        }
+    }
+
     /// <summary>Blocks more pool threads than there are, for so many milliseconds.</summary>
     public static void BlockPool(int milliseconds)
     {
