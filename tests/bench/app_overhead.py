@@ -11,6 +11,11 @@ from measuring import cpu_seconds, machine, row
 TICK_BYTES = 100 * 1024
 # In bursts that fit every buffer, so that no way saves time by dropping events.
 WORK = {"exception": "throw=10000 sleep=30 " * 10, "tick": "allocate=1000"}
+COMPARED = {
+    "added": ("lttng", "untraced", "listener"),
+    "added with --diagnostics": ("both", "untraced", "listener"),
+    "the same after a renewal, with 250 threads": ("renewed", "busy untraced", "busy listener"),
+}
 FLUSHED = 0.3  # Seconds, by which an app has passed on its events.
 
 
@@ -31,15 +36,16 @@ def microseconds_by_way(rounds):
         opted_in = [word for word in OPTED_IN if word != "count-types"]
         apps = {
             "untraced": App(host, [DOTNET, WORKLOAD, "serve"]),
+            "busy untraced": App(host, [DOTNET, WORKLOAD, "serve"]),
             "lttng": App(host, traced("serve")),
             "both": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
             "renewed": DiagnosedApp(host, opted_in).wait_until_traced(daemon),
             "listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
             "busy listener": App(host, [DOTNET, WORKLOAD, "listen", "serve"]),
         }
-        # As a service is after some weeks. The listener's app gets the same living threads.
+        # As a service is after some weeks. Its two peers get the same living threads.
         apps["renewed"].do("threads-paced=800 sleep=300 " * 3 + "sleep=4000 threads=100 sleep=300")
-        for way in ("renewed", "busy listener"):
+        for way in ("renewed", "busy untraced", "busy listener"):
             apps[way].do("park=50 sleep=300 " * 5)
         results = {}
         for kind in WORK:
@@ -55,10 +61,6 @@ def microseconds_by_way(rounds):
 def measure(rounds):
     for kind, ways in microseconds_by_way(rounds).items():
         row(f"App CPU per {kind}, untraced", ways["untraced"], "us")
-        added = {way: [us - base for us, base in zip(ways[way], ways["untraced"])] for way in ways}
-        for way, name, peer in [
-            ("lttng", "added", "listener"),
-            ("both", "added with --diagnostics", "listener"),
-            ("renewed", "the same after a renewal, with 250 threads", "busy listener"),
-        ]:
-            row(f"App CPU per {kind}, {name}", added[way], "us", "EventListener", added[peer])
+        for name, (way, base, peer) in COMPARED.items():
+            ours, theirs = ([a - b for a, b in zip(ways[one], ways[base])] for one in (way, peer))
+            row(f"App CPU per {kind}, {name}", ours, "us", "EventListener", theirs)
