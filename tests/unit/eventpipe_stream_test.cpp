@@ -93,6 +93,7 @@ TEST_CASE("events that the runtime dropped are counted from the sequence numbers
 TEST_CASE("netperf gives its events, and a gap where one flush can have filled the app's buffer") {
   const auto flush_of = [](std::uint64_t threads, std::size_t events_each) {
     std::vector<Nettrace::Event> events;
+    events.reserve(threads * events_each);
     for (std::size_t index = 0; index < threads * events_each; ++index) {
       events.push_back({Nettrace::thrown, index % threads, 0, 1, Nettrace::throw_of("E")});
     }
