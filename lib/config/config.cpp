@@ -130,13 +130,15 @@ Config parse(const std::string& yaml, const std::string& name) {
        [&](const Value& value) { config.central.listen_address = value.as(parse_listen_address); }},
       {"central.collector_port", count(collector_port, 1, 65535)},
       {"prometheus.sum_by_app", flag(config.sum_by_app)},
-      {"incidents", [&](const Value& value) { config.incidents = parse_incidents(value); }},
   };
+  IncidentKeys incidents = incident_keys(config.incidents);
+  schema.merge(incidents.schema);
   schema.merge(graphite_schema(config));
   schema.merge(lttng_schema(config.lttng, live_port));
   schema.merge(diagnostics_schema(config.diagnostics));
   schema.merge(process_schema(config.processes));
   config::apply(schema, parse_document(yaml, name));
+  incidents.finish();
 
   lttng::Settings& lttng = config.lttng;
   if (live_port != 0) {

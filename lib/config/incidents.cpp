@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <memory>
+#include <optional>
 
 #include "config/rules.hpp"
 #include "config/setters.hpp"
@@ -48,6 +50,7 @@ class RuleGroup {
     schema["for"] = duration(shared_.duration, "1s", "24h");
     schema["command_timeout"] = duration(shared_.command_timeout, "100ms", "1h");
     schema["command"] = [this](const Value& value) {
+      command_.emplace(value);
       for (const Value& word : value.items()) {
         shared_.command.push_back(word.text());
       }
@@ -64,10 +67,12 @@ class RuleGroup {
     return schema;
   }
 
-  [[nodiscard]] bool has_command() const { return !shared_.command.empty(); }
   [[nodiscard]] bool has_limit() const { return !limits_.empty(); }
 
   void add_to(std::vector<incidents::Rule>& rules) const {
+    if (command_ && !has_limit()) {
+      command_->fail("this would never run; expected a limit beside it, such as gc_pause_over");
+    }
     for (const auto& [measure, limit] : limits_) {
       incidents::Rule& rule = rules.emplace_back(shared_);
       rule.measure = measure;
@@ -77,22 +82,22 @@ class RuleGroup {
 
  private:
   incidents::Rule shared_;
+  std::optional<Value> command_;
   std::vector<std::pair<Measure, double>> limits_;
 };
 
 }  // namespace
 
-incidents::Settings parse_incidents(const Value& section) {
-  incidents::Settings settings;
-  RuleGroup general;
-  Schema schema = general.schema();
+IncidentKeys incident_keys(incidents::Settings& settings) {
+  const auto general = std::make_shared<RuleGroup>();
+  Schema schema = general->schema();
   schema["directory"] = folder(settings.directory);
   schema["before"] = duration(settings.before, "1s", "10m");
   schema["after"] = duration(settings.after, "0s", "30s");
   schema["cooldown"] = duration(settings.cooldown, "1s", "30d");
   schema["max_count"] = count(settings.max_count, 1, 10'000);
   schema["max_size"] = size(settings.max_size, "1MiB", "65536GiB");
-  schema["rules"] = [&](const Value& list) {
+  schema["rules"] = [&settings](const Value& list) {
     for (const Value& item : list.items()) {
       RuleGroup group;
       config::apply(group.schema(), item);
@@ -102,12 +107,11 @@ incidents::Settings parse_incidents(const Value& section) {
       group.add_to(settings.rules);
     }
   };
-  config::apply(schema, section);
-  if (general.has_command() && !general.has_limit()) {
-    section.fail("its command would never run: expected a limit beside it, such as gc_pause_over");
+  IncidentKeys keys{.finish = [general, &settings] { general->add_to(settings.rules); }};
+  for (auto& [key, handler] : schema) {
+    keys.schema["incidents." + key] = std::move(handler);
   }
-  general.add_to(settings.rules);
-  return settings;
+  return keys;
 }
 
 std::filesystem::path default_incident_directory() {

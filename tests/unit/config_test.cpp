@@ -67,6 +67,7 @@ TEST_CASE("values are read as people write them") {
   const Config config = parse(R"(
 state_dir: /run/a//b/
 web.listen_address: ":9"
+incidents.before: 2m
 graphite: {address: [one, "[::1]:2103"], window: 1m30s, queue_size: 1.5 GB}
 lttng: {relay: "net://relay:7000:7001", ring_size: 2G, live_timer: 1s}
 )",
@@ -74,6 +75,7 @@ lttng: {relay: "net://relay:7000:7001", ring_size: 2G, live_timer: 1s}
   CHECK(config.lttng.relay_directory == "/run/a/b/relay");
   CHECK(config.web.listen_address.text() == "0.0.0.0:9");
   CHECK((config.graphite.addresses == std::vector<Endpoint>{{"one", 2003}, {"::1", 2103}}));
+  CHECK(config.incidents.before == 2 * minute);
   CHECK(config.processes.window == 90 * second);
   CHECK(config.graphite.queue_size == 1'500'000'000);
   CHECK((config.lttng.relay == lttng::Relay{"relay", 7000, 7001, 7002}));
@@ -102,7 +104,7 @@ TEST_CASE("a near miss names file, line, key and cause") {
       {"lttng:\n  relay: 127.0.0.1", "expected net://HOST"},
       {"lttng:\n  ring_size: 64mb", "a size with a unit (KiB, MiB, GiB)"},
       {"metrics:\n  gc: maybe", "f:2: metrics.gc: expected true or false"},
-      {"incidents:\n  command: [a]", "its command would never run"},
+      {"incidents:\n  command: [a]", "f:2: incidents.command: this would never run"},
       {"state_dir: ~/state", "the absolute path"},
       {"log_level: info\n---\nlog_level: debug", "f:3: expected one YAML document"},
       {"processes:\n  rules:\n    - name: a", "f:3: processes.rules[0]: expected a 'match'"},
