@@ -119,6 +119,14 @@ def test_a_reload_is_checked(host, daemon):
     assert host.show("clrtap", "MainPID") == pid and daemon.is_ready()
 
 
+def test_the_daemon_may_trim_the_relays_ring(host, daemon, app):
+    host.sh(f"sed -i 's/#before: 60s/before: 1s/' {CONFIG}; systemctl reload clrtap")
+    app.do("throw=10000 sleep=20 " * 15)
+    assert daemon.caught_up().sum("clrtap_read_bytes_total") > 15e6
+    most = (2 * os.cpu_count() + 2) * 2**20
+    eventually(lambda: int(host.sh("du -sb /run/clrtap/relay").split()[0]) < most, 60, 1)
+
+
 @pytest.mark.parametrize(
     "action",
     [
