@@ -10,7 +10,16 @@ from measuring import cpu_seconds, machine, row
 
 TICK_BYTES = 100 * 1024
 # In bursts that fit every buffer, so that no way saves time by dropping events.
-WORK = {"exception": "throw=10000 sleep=30 " * 10, "tick": "allocate=1000"}
+WORK = {
+    "exception": "throw=5000 sleep=40 " * 12,
+    "tick": "allocate=1000",
+    "collection": "collect-often=1000",
+}
+COUNTED_BY = {
+    "exception": ("exceptions", 1),
+    "tick": ("allocated", TICK_BYTES),
+    "collection": ("gen0", 1),
+}
 COMPARED = {
     "added": ("lttng", "untraced", "listener"),
     "added with --diagnostics": ("both", "untraced", "listener"),
@@ -23,13 +32,13 @@ def microseconds_each(app, kind):
     before, started = app.account, cpu_seconds(app.pid)
     after = app.do(WORK[kind])
     time.sleep(FLUSHED)
-    exceptions, allocated = (after[key] - before[key] for key in ("exceptions", "allocated"))
-    count = exceptions if kind == "exception" else allocated / TICK_BYTES
+    key, size = COUNTED_BY[kind]
+    count = (after[key] - before[key]) / size
     return (cpu_seconds(app.pid) - started) * 1e6 / count
 
 
 def microseconds_by_way(rounds):
-    """Each round's CPU as {"exception" or "tick": {way: [microseconds]}}. The ways take turns,
+    """Each round's CPU as {kind of work: {way: [microseconds]}}. The ways take turns,
     so that noise falls on all."""
     with machine() as host:
         daemon = Daemon(host).start()
@@ -54,12 +63,13 @@ def microseconds_by_way(rounds):
                 for _ in range(rounds + 1)
             ]
             results[kind] = {way: [turn[way] for turn in turns[1:]] for way in apps}  # Warmed up.
-        assert daemon.caught_up().gaps() == {}
+        gaps = daemon.caught_up().gaps()
+        assert gaps == {}, gaps
         return results
 
 
 def measure(rounds):
-    for kind, ways in microseconds_by_way(rounds).items():
+    for kind, ways in microseconds_by_way(4 * rounds).items():
         row(f"App CPU per {kind}, untraced", ways["untraced"], "us")
         for name, (way, base, peer) in COMPARED.items():
             ours, theirs = ([a - b for a, b in zip(ways[one], ways[base])] for one in (way, peer))

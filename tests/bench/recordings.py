@@ -36,7 +36,7 @@ def measure_replay(rounds):
             lttng(host, "destroy")
             size = sum(file.stat().st_size for file in trace.rglob("*")) / 1e6
             ours, theirs = [], []
-            for _ in range(rounds if repeats == 1 else 3):
+            for _ in range(10 * rounds if repeats == 1 else 3):
                 ours.append(timed(host, CLRTAP, "replay", trace))
                 theirs.append(timed(host, "babeltrace2", trace, "-c", "sink.utils.dummy"))
         what = f"Replay of {size:,.0f} MB"
