@@ -7,7 +7,7 @@
 #include "lttng/recipe.hpp"
 
 /// Commands to the session daemon. Each can block for ever, and the library has one global socket,
-/// so they all run on one ControlThread. Failures throw std::runtime_error.
+/// so they all run on one WorkerThread. Failures throw std::runtime_error.
 namespace clrtap::lttng::control {
 
 struct SessionState {

@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "lttng/control.hpp"
-#include "lttng/control_thread.hpp"
 #include "lttng/daemons.hpp"
 #include "lttng/ring_trimmer.hpp"
 #include "lttng/session_reader.hpp"
 #include "lttng/session_watch.hpp"
+#include "support/worker_thread.hpp"
 
 namespace clrtap::lttng {
 
@@ -86,7 +86,7 @@ class SessionKeeper {
   Health& health_;
   Hooks hooks_;
   Daemons daemons_;
-  ControlThread control_;
+  WorkerThread control_;
   RingTrimmer trimmer_;
 
   std::unique_ptr<SessionReader> reader_;

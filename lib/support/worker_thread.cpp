@@ -1,4 +1,4 @@
-#include "lttng/control_thread.hpp"
+#include "support/worker_thread.hpp"
 
 #include <condition_variable>
 #include <csignal>
@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-namespace clrtap::lttng {
+namespace clrtap {
 
-struct ControlThread::Shared {
+struct WorkerThread::Shared {
   std::mutex mutex;
   std::condition_variable changed;
   EventLoop* loop = nullptr;  // Null once the owner has gone.
@@ -16,7 +16,7 @@ struct ControlThread::Shared {
   Done done;
 
   void serve(const std::shared_ptr<Shared>& self) {
-    // A signal here would make one of liblttng-ctl's system calls fail.
+    // A signal here would make a system call of the job fail.
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -47,18 +47,18 @@ struct ControlThread::Shared {
   }
 };
 
-ControlThread::ControlThread(EventLoop& loop) : shared_{std::make_shared<Shared>()} {
+WorkerThread::WorkerThread(EventLoop& loop) : shared_{std::make_shared<Shared>()} {
   shared_->loop = &loop;
   std::thread{[shared = shared_] { shared->serve(shared); }}.detach();
 }
 
-ControlThread::~ControlThread() {
+WorkerThread::~WorkerThread() {
   const std::scoped_lock lock{shared_->mutex};
   shared_->loop = nullptr;
   shared_->changed.notify_one();
 }
 
-void ControlThread::run(std::function<void()> job, Done done) {
+void WorkerThread::run(std::function<void()> job, Done done) {
   busy_since_ = monotonic_now();
   const std::scoped_lock lock{shared_->mutex};
   shared_->job = std::move(job);
@@ -69,4 +69,4 @@ void ControlThread::run(std::function<void()> job, Done done) {
   shared_->changed.notify_one();
 }
 
-}  // namespace clrtap::lttng
+}  // namespace clrtap

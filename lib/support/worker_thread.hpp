@@ -6,17 +6,17 @@
 
 #include "support/event_loop.hpp"
 
-namespace clrtap::lttng {
+namespace clrtap {
 
 /// Runs one blocking job at a time off the event loop. A job that never returns is abandoned when
 /// this object ends, so a job must own all that it touches.
-class ControlThread {
+class WorkerThread {
  public:
   /// Takes what the job threw, or empty text.
   using Done = std::function<void(const std::string& error)>;
 
-  explicit ControlThread(EventLoop& loop);
-  ~ControlThread();
+  explicit WorkerThread(EventLoop& loop);
+  ~WorkerThread();
 
   /// `done` runs on the event loop. The thread must not be busy.
   void run(std::function<void()> job, Done done);
@@ -29,4 +29,4 @@ class ControlThread {
   Nanos busy_since_ = never;
 };
 
-}  // namespace clrtap::lttng
+}  // namespace clrtap
