@@ -1,5 +1,7 @@
 #include "daemon/service.hpp"
 
+#include <span>
+
 #include "export/prometheus.hpp"
 #include "lttng/relay_folders.hpp"
 #include "support/archive.hpp"
@@ -103,8 +105,8 @@ void Service::save() {
 metrics::Snapshot Service::snapshot(Nanos window) {
   collectors::PipelineMetrics::Status status;
   for (const auto& carbon : carbons_) {
-    status.graphite_queue_points += carbon->queue().unwritten_points();
-    status.graphite_queue_bytes += carbon->queue().bytes();
+    status.graphite_queue_points += carbon.sender->queue().unwritten_points();
+    status.graphite_queue_bytes += carbon.sender->queue().bytes();
   }
   metrics::Snapshot now = pipeline_->snapshot(status, std::min(window, config_.processes.window));
   collector_->add_samples(now.own);
@@ -142,13 +144,32 @@ std::string Service::status() const {
 
 void Service::connect_graphite() {
   const std::vector<Endpoint>& addresses = config_.graphite.addresses;
-  carbons_.resize(addresses.size());
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    if (carbons_[index]) {
-      carbons_[index]->redirect(addresses[index]);
+  std::vector<Carbon> unlisted = std::exchange(carbons_, {});
+  std::vector<Endpoint> added;
+  for (const Endpoint& address : addresses) {
+    const auto kept = std::ranges::find(unlisted, address, &Carbon::address);
+    if (kept == unlisted.end()) {
+      added.push_back(address);
     } else {
-      carbons_[index] =
-          std::make_unique<exporters::GraphiteSender>(loop_, addresses[index], health());
+      carbons_.push_back(std::move(*kept));
+      unlisted.erase(kept);
+    }
+  }
+  // An address that replaces another is usually the same carbon after a move, or a corrected
+  // mistake, so it takes over the points that wait.
+  auto replaced = unlisted.begin();
+  for (const Endpoint& address : added) {
+    auto sender = replaced == unlisted.end()
+                      ? std::make_unique<exporters::GraphiteSender>(loop_, address, health())
+                      : std::move(replaced++->sender);
+    sender->redirect(address);
+    carbons_.push_back({address, std::move(sender)});
+  }
+  for (const Carbon& removed : std::span{replaced, unlisted.end()}) {
+    if (const std::uint64_t points = removed.sender->queue().unwritten_points(); points > 0) {
+      health().on_drop(Drop::graphite_address_removed, points);
+      log::warning("dropping {} points that waited for {}, which is no longer in graphite.address",
+                   points, removed.address.text());
     }
   }
 }
@@ -174,7 +195,7 @@ void Service::flush_graphite(Nanos stamp) {
   const auto batch = std::make_shared<const std::string>(std::move(text));
   save();
   for (const auto& carbon : carbons_) {
-    carbon->send(batch, config_.graphite.queue_size);
+    carbon.sender->send(batch, config_.graphite.queue_size);
   }
 }
 
@@ -208,7 +229,7 @@ void Service::stop(bool for_good) {
   loop_.run_until(
       [this] {
         return std::ranges::none_of(carbons_,
-                                    [](const auto& one) { return !!one->queue().next(); });
+                                    [](const auto& one) { return !!one.sender->queue().next(); });
       },
       500 * millisecond);
 }

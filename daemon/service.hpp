@@ -32,11 +32,17 @@ class Service {
   [[nodiscard]] std::string status() const;
 
  private:
+  struct Carbon {
+    Endpoint address;
+    std::unique_ptr<exporters::GraphiteSender> sender;
+  };
+
   void restore();
   void save();
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);
   exporters::HttpResponse respond(std::string_view target);
+  /// Gives each configured address a sender. An address that stays keeps its queue.
   void connect_graphite();
   Nanos flush_when_due();
   void flush_graphite(Nanos stamp);
@@ -50,7 +56,7 @@ class Service {
   std::optional<incidents::Watcher> incidents_;
   page::Site site_;
   std::optional<WebServer> web_;
-  std::vector<std::unique_ptr<exporters::GraphiteSender>> carbons_;
+  std::vector<Carbon> carbons_;
   Nanos last_stamp_ = 0;
   Nanos last_save_ = 0;
   Nanos saved_progress_ = 0;  // The checkpoint has counted every local event before this.

@@ -39,11 +39,13 @@ enum class Drop : std::uint8_t {
   diagnostics_bad_data,
   diagnostics_refused,
   host_limit,
+  graphite_address_removed,
 };
 constexpr auto drop_names = std::to_array<std::string_view>(
     {"malformed_event", "process_limit", "graphite_queue_full", "relay_bad_data",
      "http_bad_request", "http_timeout", "http_overload", "checkpoint_write_failed",
-     "config_refused", "diagnostics_bad_data", "diagnostics_refused", "host_limit"});
+     "config_refused", "diagnostics_bad_data", "diagnostics_refused", "host_limit",
+     "graphite_address_removed"});
 
 /// Where every stage reports what it handled and what it lost.
 class Health {
