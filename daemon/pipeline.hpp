@@ -21,6 +21,11 @@ class Pipeline {
   void reconfigure();
   /// Follows the processes in /proc. Call it every few seconds.
   void tend();
+  /// Puts back the sources' files and sockets that have been removed from the state folder.
+  void restore_state_files() {
+    keeper_.restore_state_files();
+    diagnostics_.restore_socket();
+  }
 
   /// Each process on its own. `status` need only have the exporters' part.
   metrics::Snapshot snapshot(collectors::PipelineMetrics::Status status, Nanos window);

@@ -73,11 +73,15 @@ int run(const std::filesystem::path& config_file) {
   loop.run();
 
   notify("STOPPING=1");
+  const bool has_failed = stop_signal == 0;
+  if (has_failed) {
+    log::error("stopping, as clrtap is {}", service->status());
+  }
   // A service manager may be restarting clrtap. A person at a terminal is done with it.
   service->stop(stop_signal == SIGINT);
   log::info("stopped");
   // Threads may be stuck for good in liblttng-ctl or in a name lookup, and must not be waited for.
-  std::quick_exit(0);
+  std::quick_exit(has_failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 }  // namespace clrtap::commands

@@ -11,6 +11,7 @@
 namespace clrtap {
 namespace {
 
+constexpr const char* ready_status = "ready";
 constexpr Nanos tend_interval = 2 * second;
 /// Well inside the time that the ring holds, so that a killed clrtap finds its place again.
 constexpr Nanos save_interval = 10 * second;
@@ -40,9 +41,9 @@ Service::Service(EventLoop& loop, config::Config config)
   last_stamp_ = unix_now() / config_.graphite.interval * config_.graphite.interval;
   loop_.repeat([this] { return flush_when_due(); });
   loop_.repeat([this] {
+    tend_state_directory();
     pipeline_->tend();
     incidents_->tend();
-    state_directory_.check_space();
     web_->follow_files();
     if (elapsed(last_save_, monotonic_now()) >= save_interval) {
       save();
@@ -88,8 +89,30 @@ void Service::restore() {
   }
 }
 
+void Service::tend_state_directory() {
+  if (!state_directory_.reclaim()) {
+    if (state_directory_.is_lost_for_good()) {
+      loop_.stop();
+    }
+    return;
+  }
+  if (state_directory_.restore_relay_folder()) {
+    pipeline_->keeper().renew_session();
+  }
+  pipeline_->restore_state_files();
+  incidents_->listen();
+  if (std::error_code unknown; !std::filesystem::exists(state_directory_.checkpoint(), unknown)) {
+    save();
+  }
+  state_directory_.check_space();
+}
+
 void Service::save() {
   last_save_ = monotonic_now();
+  if (!state_directory_.reclaim()) {
+    health().on_drop(Drop::checkpoint_write_failed, 1);
+    return;
+  }
   Archive archive;
   archive(*pipeline_, *collector_, *incidents_);
   try {
@@ -128,7 +151,8 @@ exporters::HttpResponse Service::respond(std::string_view target) {
     return {200, "healthy\n"};
   }
   if (path == "/-/ready") {
-    return {pipeline_->keeper().is_ready() ? 200U : 503U, status() + "\n"};
+    const std::string line = status();
+    return {line == ready_status ? 200U : 503U, line + "\n"};
   }
   return site_.respond(target).value_or(
       exporters::HttpResponse{404, "clrtap serves /, /metrics, /-/healthy and /-/ready.\n"});
@@ -136,8 +160,11 @@ exporters::HttpResponse Service::respond(std::string_view target) {
 
 std::string Service::status() const {
   const lttng::SessionKeeper& keeper = pipeline_->keeper();
+  if (!state_directory_.problem().empty()) {
+    return "not ready: " + state_directory_.problem();
+  }
   if (keeper.is_ready()) {
-    return "ready";
+    return ready_status;
   }
   return "not ready: " + (keeper.problem().empty() ? "checking the session" : keeper.problem());
 }

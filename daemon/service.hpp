@@ -16,7 +16,7 @@ namespace clrtap {
 /// The running daemon: the pipeline, its exporters and its checkpoint.
 ///
 /// A checkpoint is written before any value leaves, so no restart can make an exported counter
-/// fall.
+/// fall. The service stops the loop if its state folder is lost for good.
 class Service {
  public:
   /// Throws std::runtime_error if the state folder or the port is in use.
@@ -38,6 +38,8 @@ class Service {
   };
 
   void restore();
+  /// Puts back whatever has been removed from the state folder, or the folder itself.
+  void tend_state_directory();
   void save();
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);

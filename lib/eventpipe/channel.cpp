@@ -1,7 +1,6 @@
 #include "eventpipe/channel.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -90,7 +89,7 @@ void Channel::connect() {
   if (!S_ISSOCK(status.st_mode) || status.st_uid != peer_.user) {
     throw BadData{"its diagnostics socket is not its user's"};
   }
-  const Unix::endpoint address{fmt::format("/proc/self/fd/{}", file.get())};
+  const Unix::endpoint address{path_of(file).string()};
   current_.open();
   current_.non_blocking(true);  // A local connection is made at once, or not at all.
   if (::connect(current_.native_handle(), address.data(), static_cast<socklen_t>(address.size())) !=

@@ -7,6 +7,7 @@
 #include "eventpipe/discovery.hpp"
 #include "eventpipe/link.hpp"
 #include "eventpipe/socket_path.hpp"
+#include "support/files.hpp"
 #include "support/log.hpp"
 
 namespace clrtap::eventpipe {
@@ -55,7 +56,16 @@ class Source::Links : public std::enable_shared_from_this<Links> {
     if (acceptor_.is_open()) {
       boost::system::error_code ignored;
       acceptor_.close(ignored);
-      ::unlink(path_.c_str());
+      if (is_at(socket_file_, path_)) {
+        ::unlink(path_.c_str());
+      }
+    }
+  }
+
+  void restore_socket() {
+    if (!path_.empty() && context_.settings.listen && !is_at(socket_file_, path_)) {
+      stop_listening();
+      listen();
     }
   }
 
@@ -79,6 +89,7 @@ class Source::Links : public std::enable_shared_from_this<Links> {
       ::unlink(path_.c_str());  // The state folder is locked, so it is a killed run's.
       acceptor_ = Unix::acceptor{io_, Unix::endpoint{path_.native()}};
       ::chmod(path_.c_str(), 0666);
+      socket_file_ = pin_file(path_);
       spawn(io_, keep_accepting(shared_from_this()));
     } catch (const std::runtime_error& error) {
       log::warning("apps cannot connect for diagnostics: {}", error.what());
@@ -162,6 +173,7 @@ class Source::Links : public std::enable_shared_from_this<Links> {
   Context context_;
   std::filesystem::path folder_;
   std::filesystem::path path_;
+  FileDescriptor socket_file_;
   Unix::acceptor acceptor_;
   std::map<std::uint32_t, std::shared_ptr<Link>> links_;
   std::deque<std::pair<Nanos, Unix::socket>> turned_away_;
@@ -184,5 +196,7 @@ void Source::start() {
 }
 
 void Source::reconfigure() { links_->reconfigure(); }
+
+void Source::restore_socket() { links_->restore_socket(); }
 
 }  // namespace clrtap::eventpipe

@@ -18,6 +18,8 @@ class Source {
   void start();
   /// Call it when the settings have changed.
   void reconfigure();
+  /// Listens anew if the socket has been removed from the state folder.
+  void restore_socket();
 
  private:
   class Links;

@@ -2,7 +2,6 @@
 
 #include "support/asio.hpp"
 // The rest of Asio comes after it.
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <boost/asio/local/stream_protocol.hpp>
@@ -28,10 +27,9 @@ constexpr long max_callers = 16;
 /// A socket's address is limited to 107 bytes, which the state folder's path may pass.
 class ShortPaths {
  public:
-  explicit ShortPaths(const fs::path& folder)
-      : folder_{::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)} {}
+  explicit ShortPaths(const fs::path& folder) : folder_{pin_file(folder)} {}
   [[nodiscard]] Local::endpoint of(const fs::path& file) const {
-    return fmt::format("/proc/self/fd/{}/{}", folder_.get(), file.filename().string());
+    return (path_of(folder_) / file.filename()).string();
   }
 
  private:
@@ -88,9 +86,19 @@ void serve_caller(const std::shared_ptr<Caller>& caller) {
       });
 }
 
-Task<> accept_callers(Local::acceptor acceptor, std::shared_ptr<CaptureSocket::Handler> handler) {
+}  // namespace
+
+struct CaptureSocket::Listener {
+  static Task<> accept_callers(std::shared_ptr<Listener> self);
+
+  Local::acceptor acceptor;
+  std::shared_ptr<Handler> handler;
+};
+
+Task<> CaptureSocket::Listener::accept_callers(std::shared_ptr<Listener> self) {
+  auto& [acceptor, handler] = *self;
   asio::steady_timer timer{acceptor.get_executor()};
-  for (;;) {
+  while (acceptor.is_open()) {
     boost::system::error_code error;
     Local::socket socket =
         co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
@@ -105,8 +113,6 @@ Task<> accept_callers(Local::acceptor acceptor, std::shared_ptr<CaptureSocket::H
   }
 }
 
-}  // namespace
-
 CaptureSocket::CaptureSocket(EventLoop& loop, const fs::path& state_directory, Handler handler) {
   for (const fs::path& stale : sockets_in(state_directory)) {
     fs::remove(stale);
@@ -120,11 +126,21 @@ CaptureSocket::CaptureSocket(EventLoop& loop, const fs::path& state_directory, H
                                         random(), random(), random());
   fs::rename(draft, path_);
   fs::permissions(path_, fs::perms{0666});
-  spawn(loop.context(),
-        accept_callers(std::move(acceptor), std::make_shared<Handler>(std::move(handler))));
+  listener_ = std::make_shared<Listener>(
+      Listener{std::move(acceptor), std::make_shared<Handler>(std::move(handler))});
+  spawn(loop.context(), Listener::accept_callers(listener_));
 }
 
-CaptureSocket::~CaptureSocket() { ::unlink(path_.c_str()); }
+CaptureSocket::~CaptureSocket() {
+  boost::system::error_code ignored;
+  listener_->acceptor.close(ignored);
+  ::unlink(path_.c_str());
+}
+
+bool CaptureSocket::is_removed() const {
+  std::error_code unknown;
+  return !fs::exists(path_, unknown);
+}
 
 std::optional<std::string> request_capture(const fs::path& state_directory,
                                            const std::string& target) {

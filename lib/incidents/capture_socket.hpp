@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "incidents/job.hpp"
 #include "support/event_loop.hpp"
@@ -16,13 +17,18 @@ class CaptureSocket {
   using Reply = std::function<void(const Result&)>;
   using Handler = std::function<void(const std::string& target, const Reply&)>;
 
-  /// Serves for as long as the loop runs. Throws std::runtime_error.
+  /// Serves until it is destroyed. Throws std::runtime_error.
   CaptureSocket(EventLoop& loop, const std::filesystem::path& state_directory, Handler handler);
   CaptureSocket(const CaptureSocket&) = delete;
   CaptureSocket& operator=(const CaptureSocket&) = delete;
   ~CaptureSocket();
 
+  /// Whether the socket has gone from the state folder, so that nobody can connect.
+  [[nodiscard]] bool is_removed() const;
+
  private:
+  struct Listener;
+  std::shared_ptr<Listener> listener_;
   std::filesystem::path path_;
 };
 

@@ -19,13 +19,20 @@ bool is_too_long(Nanos pause, const Rule& rule) {
 }  // namespace
 
 void Watcher::start() {
+  listen();
+  reconfigure();
+}
+
+void Watcher::listen() {
+  if (socket_ && !socket_->is_removed()) {
+    return;
+  }
   try {
     socket_.emplace(loop_, config_.state_dir,
                     [this](const auto& target, const auto& reply) { capture(target, reply); });
   } catch (const std::runtime_error& error) {
     log::error("clrtap capture will not work: {}", error.what());
   }
-  reconfigure();
 }
 
 void Watcher::reconfigure() {

@@ -24,6 +24,8 @@ class Watcher {
 
   /// Call persist() first to resume.
   void start();
+  /// Opens the socket for `clrtap capture`, unless it is there already.
+  void listen();
   /// Call it after the config has been replaced. It sets the config's `on_pause`.
   void reconfigure();
   /// Samples for the rules that have a duration, if any. Call it every few seconds.

@@ -13,7 +13,22 @@ Daemons::Daemons(const Settings& settings, const std::filesystem::path& state_di
 
 void Daemons::on_reachable(Which which) {
   Slot& known = slot(which);
-  known.foreign_seen = known.daemon.running() ? never : monotonic_now();
+  known.has_answered = known.daemon.running();
+  known.foreign_seen = known.has_answered ? never : monotonic_now();
+}
+
+/// An ordinary user's session daemon has its sockets in the state folder. Once they have been
+/// removed, neither clrtap nor an app can reach that daemon again.
+void Daemons::dismiss(Slot& unreachable) {
+  constexpr Nanos patience = 2 * second;
+  if (unreachable.dismissed_at == never) {
+    log::warning("{} has lost its socket; ending it", unreachable.daemon.program());
+    unreachable.dismissed_at = monotonic_now();
+    // After an orderly end, running apps register with the next daemon at once.
+    unreachable.daemon.ask_to_stop();
+  } else if (elapsed(unreachable.dismissed_at, monotonic_now()) > patience) {
+    unreachable.daemon.kill();
+  }
 }
 
 bool Daemons::on_missing(Which which) {
@@ -21,6 +36,10 @@ bool Daemons::on_missing(Which which) {
   Slot& known = slot(which);
   const Nanos now = monotonic_now();
   if (known.daemon.running()) {
+    if (which == Which::session_daemon && known.has_answered) {
+      dismiss(known);
+      return true;
+    }
     on_silent(which, known.daemon.age());
     return known.daemon.age() < settings_.daemon_timeout;
   }
@@ -32,6 +51,8 @@ bool Daemons::on_missing(Which which) {
     return false;
   }
   known.retry_at = now + start_interval;
+  known.has_answered = false;
+  known.dismissed_at = never;
   try {
     known.daemon.start(which == Which::relay ? relay_arguments(settings_)
                                              : session_daemon_arguments());
@@ -46,6 +67,16 @@ void Daemons::on_silent(Which which, Nanos silence) {
   if (std::min(silence, daemon.age()) > settings_.replace_daemon_after && daemon.running()) {
     log::warning("{} does not answer; ending it", daemon.program());
     daemon.kill();
+  }
+}
+
+void Daemons::restore_files() {
+  for (EmbeddedDaemon* daemon : {&session_daemon_.daemon, &relay_.daemon}) {
+    try {
+      daemon->restore_files();
+    } catch (const std::system_error& error) {
+      log::error("{}", error.what());
+    }
   }
 }
 

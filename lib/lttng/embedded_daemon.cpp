@@ -23,8 +23,12 @@ std::string identity_of(pid_t pid) {
   return usage ? fmt::format("{} {} {}", pid, usage->start_ticks, process::boot_id()) : "";
 }
 
+std::optional<std::string> read_log(const std::filesystem::path& file) {
+  return read_file(file, 2 * max_log_size);
+}
+
 std::string last_line_of(const std::filesystem::path& file) {
-  std::string text = read_file(file, 2 * max_log_size).value_or("");
+  std::string text = read_log(file).value_or("");
   text.erase(text.find_last_not_of('\n') + 1);
   return text.substr(text.rfind('\n') + 1);
 }
@@ -39,6 +43,10 @@ EmbeddedDaemon::EmbeddedDaemon(std::string program, const std::filesystem::path&
   const auto pid = static_cast<pid_t>(std::strtol(identity_.c_str(), nullptr, 10));
   if (pid > 1 && identity_of(pid) == identity_) {
     pid_ = pid;
+    log_ = pin_file(fmt::format("/proc/{}/fd/{}", pid_, STDERR_FILENO));
+    if (!log_) {
+      log_ = pin_file(log_file_);
+    }
     log::info("adopted {} (pid {}) from an earlier run", program_, pid_);
   }
 }
@@ -47,14 +55,14 @@ void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
   std::vector<std::string> words{program_};
   words.insert(words.end(), arguments.begin(), arguments.end());
   const FileDescriptor nothing{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
-  const FileDescriptor output{
-      ::open(log_file_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)};
-  if (!output) {
+  log_ = FileDescriptor{::open(
+      log_file_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600)};
+  if (!log_) {
     throw_errno("cannot write " + log_file_.string());
   }
   started_ = monotonic_now();
   was_asked_to_stop_ = false;
-  pid_ = start_program(std::move(words), {nothing.get(), output.get(), output.get()});
+  pid_ = start_program(std::move(words), {nothing.get(), log_.get(), log_.get()});
   identity_ = identity_of(pid_);
   log::info("started {} (pid {})", program_, pid_);
   replace_file(pid_file_, identity_);
@@ -62,16 +70,31 @@ void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
 
 bool EmbeddedDaemon::running() {
   if (pid_ != 0 && (identity_.empty() || identity_of(pid_) != identity_)) {
-    const std::string last_words = was_asked_to_stop_ ? "" : last_line_of(log_file_);
+    const std::string last_words = was_asked_to_stop_ ? "" : last_line_of(path_of(log_));
     log::info("{} has ended{}{}", program_,
               last_words.empty() ? "" : "; it last said: ", last_words);
     forget();
   }
   std::error_code error;
-  if (pid_ != 0 && std::filesystem::file_size(log_file_, error) > max_log_size && !error) {
-    std::filesystem::resize_file(log_file_, 0, error);
+  if (pid_ != 0 && std::filesystem::file_size(path_of(log_), error) > max_log_size && !error) {
+    std::filesystem::resize_file(path_of(log_), 0, error);
   }
   return pid_ != 0;
+}
+
+void EmbeddedDaemon::restore_files() {
+  if (pid_ == 0) {
+    return;
+  }
+  if (std::error_code unknown; !std::filesystem::exists(pid_file_, unknown)) {
+    replace_file(pid_file_, identity_);
+  }
+  if (!is_at(log_, log_file_)) {
+    const std::string text = read_log(path_of(log_)).value_or("");
+    if (read_log(log_file_) != text) {
+      replace_file(log_file_, text);
+    }
+  }
 }
 
 void EmbeddedDaemon::ask_to_stop() {

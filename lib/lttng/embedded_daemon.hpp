@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lttng/settings.hpp"
+#include "support/files.hpp"
 
 namespace clrtap::lttng {
 
@@ -21,6 +22,10 @@ class EmbeddedDaemon {
   void start(const std::vector<std::string>& arguments);
   /// Notices an exit, logs the daemon's last words, and ends what it left behind.
   bool running();
+  /// Writes the pid file again if it has been removed. The daemon keeps writing to a log that has
+  /// been removed, so from then on each call copies that log to its old place. Throws
+  /// std::system_error.
+  void restore_files();
   void ask_to_stop();
   void kill();
 
@@ -33,6 +38,7 @@ class EmbeddedDaemon {
   std::string program_;
   std::filesystem::path pid_file_;
   std::filesystem::path log_file_;
+  FileDescriptor log_;  // What the daemon writes to, even if that has been removed.
   pid_t pid_ = 0;
   std::string identity_;
   Nanos started_ = 0;

@@ -41,6 +41,10 @@ class SessionKeeper {
   /// Why it is not ready.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
+  /// Replaces the session without a gap, because its files in the relay's folder have gone.
+  void renew_session() { fingerprint_ = next_survey_ = 0; }
+  void restore_state_files() { daemons_.restore_files(); }
+
   /// Frees what the relay holds from before `needed_since`. See RingTrimmer.
   void trim_ring(Nanos needed_since);
 

@@ -1,6 +1,7 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,6 +15,21 @@ FileDescriptor::~FileDescriptor() {
     ::close(descriptor_);
     errno = cause;
   }
+}
+
+FileDescriptor pin_file(const std::filesystem::path& path) {
+  return FileDescriptor{::open(path.c_str(), O_PATH | O_CLOEXEC)};
+}
+
+bool is_at(const FileDescriptor& file, const std::filesystem::path& path) {
+  struct stat held{};
+  struct stat named{};
+  return ::fstat(file.get(), &held) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+std::filesystem::path path_of(const FileDescriptor& file) {
+  return "/proc/self/fd/" + std::to_string(file.get());
 }
 
 void throw_errno(const std::string& action) {

@@ -26,6 +26,15 @@ class FileDescriptor {
   int descriptor_;
 };
 
+/// Holds on to what is at `path`, even a socket, for is_at() to compare. Empty if nothing is there.
+FileDescriptor pin_file(const std::filesystem::path& path);
+
+/// Whether `path` still leads to the open file: it has not been removed, moved or replaced.
+bool is_at(const FileDescriptor& file, const std::filesystem::path& path);
+
+/// A path that leads to the open file, whether or not the file still has a name.
+std::filesystem::path path_of(const FileDescriptor& file);
+
 /// Throws std::system_error for the current `errno`.
 [[noreturn]] void throw_errno(const std::string& action);
 
