@@ -11,7 +11,7 @@
 #log_level: info
 
 web:
-  # Serves /metrics, /-/healthy and /-/ready. ":10464" means every interface.
+  # Serves /metrics, /-/healthy and /-/ready. ":10464" means every interface, IPv4 and IPv6.
   #listen_address: 127.0.0.1:10464
   # For a client to send its request. It has six times this to take the response.
   #timeout: 10s

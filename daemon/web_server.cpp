@@ -5,35 +5,21 @@
 namespace clrtap {
 
 WebServer::WebServer(EventLoop& loop, exporters::HttpServer::Handler handler, Health& health)
-    : loop_{loop}, handler_{std::move(handler)}, health_{health} {}
+    : server_{std::make_unique<exporters::HttpServer>(loop, std::move(handler), health)} {}
 
 void WebServer::configure(const config::Web& web) {
-  const exporters::WebSecurity security = config::load_web_config(web.config_file);
-  if (server_ && web.listen_address == web_.listen_address && web.timeout == web_.timeout) {
-    server_->secure(security);
-  } else {
-    const bool was_listening = server_ != nullptr;
-    server_.reset();  // The new address may overlap the old.
-    try {
-      listen(web, security);
-    } catch (const std::runtime_error&) {
-      if (was_listening) {
-        listen(web_, security_);
-      }
-      throw;
-    }
+  if (!server_) {
+    return;  // A reload has come while the daemon stops.
   }
+  apply(web, config::load_web_config(web.config_file));
+  log::info("serving {}://{}/metrics", security_.tls ? "https" : "http", server_->address().text());
+}
+
+void WebServer::apply(const config::Web& web, const exporters::WebSecurity& security) {
+  server_->configure({web.listen_address, web.timeout, security});
   web_ = web;
   security_ = security;
   file_times_ = file_times();
-}
-
-void WebServer::listen(const config::Web& web, const exporters::WebSecurity& security) {
-  auto server = std::make_unique<exporters::HttpServer>(loop_, web.listen_address, web.timeout,
-                                                        handler_, health_);
-  server->secure(security);
-  server_ = std::move(server);
-  log::info("serving {}://{}/metrics", security.tls ? "https" : "http", server_->address().text());
 }
 
 std::vector<std::filesystem::file_time_type> WebServer::file_times() const {
@@ -57,9 +43,7 @@ void WebServer::follow_files() {
         (!security_.password_hashes.empty() && next.password_hashes.empty())) {
       throw std::runtime_error{"turning off TLS or passwords takes a reload"};
     }
-    server_->secure(next);
-    security_ = next;
-    file_times_ = file_times();
+    apply(web_, next);
     log::info("the web config or its certificates have been reloaded");
   } catch (const std::runtime_error& error) {
     log::error("keeping the old web config: {}", error.what());

@@ -21,12 +21,9 @@ class WebServer {
   void close() { server_.reset(); }
 
  private:
-  void listen(const config::Web& web, const exporters::WebSecurity& security);
+  void apply(const config::Web& web, const exporters::WebSecurity& security);
   [[nodiscard]] std::vector<std::filesystem::file_time_type> file_times() const;
 
-  EventLoop& loop_;
-  exporters::HttpServer::Handler handler_;
-  Health& health_;
   config::Web web_;
   exporters::WebSecurity security_;
   std::vector<std::filesystem::file_time_type> file_times_;

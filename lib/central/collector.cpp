@@ -30,16 +30,22 @@ Collector::Collector(EventLoop& loop, const lttng::Settings& lttng,
 const metrics::Metric& Collector::declaration() { return host_up; }
 
 void Collector::configure(const Settings& settings) {
+  const exporters::HttpServer::Settings listening{.address = settings.listen_address,
+                                                  .timeout = 5 * second};
   if (!settings.sessions) {
     server_.reset();
     lister_.reset();
     for (auto& [name, host] : hosts_) {
       host.disconnect();
     }
-  } else if (!server_ || settings.listen_address != settings_.listen_address) {
-    server_ = std::make_unique<exporters::HttpServer>(
-        context_.loop, settings.listen_address, 5 * second,
-        [this](std::string_view target) { return respond(target); }, context_.health);
+  } else if (server_) {
+    server_->configure(listening);
+  } else {
+    auto server = std::make_unique<exporters::HttpServer>(
+        context_.loop, [this](std::string_view target) { return respond(target); },
+        context_.health);
+    server->configure(listening);
+    server_ = std::move(server);
     lister_ = std::make_unique<SessionLister>(context_.loop, context_.settings,
                                               [this](const auto& sessions) {
                                                 host_by_session_.reset();

@@ -122,7 +122,7 @@ Endpoint parse_listen_address(const std::string& text) {
   if (!RE2::FullMatch(text, form, &address, &name, &port)) {
     throw std::invalid_argument{"HOST:PORT with no scheme, such as 127.0.0.1:10464"};
   }
-  return {text.starts_with(':') ? "0.0.0.0" : address + name, port_or(port, 0, 0)};
+  return {address + name, port_or(port, 0, 0)};
 }
 
 lttng::Relay parse_relay(const std::string& text) {

@@ -18,7 +18,7 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
 
 /// "HOST:PORT" or "[IPV6]:PORT". The port may be left out if there is a default.
 Endpoint parse_endpoint(const std::string& text, std::uint16_t default_port);
-/// The same, but ":PORT" means every interface, and port 0 any free one.
+/// The same, but ":PORT" gives an empty host, which means every interface. Port 0 is any free one.
 Endpoint parse_listen_address(const std::string& text);
 /// "net://HOST[:CONTROL[:DATA]]". The live port is the one after the data port.
 lttng::Relay parse_relay(const std::string& text);

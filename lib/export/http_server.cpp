@@ -12,6 +12,7 @@
 #include <list>
 #include <set>
 
+#include "export/listen_socket.hpp"
 #include "export/passwords.hpp"
 #include "export/tls.hpp"
 #include "support/log.hpp"
@@ -45,21 +46,17 @@ struct HttpServer::Listener {
   };
   using ClientPointer = std::shared_ptr<Client>;
 
-  Listener(asio::io_context& io, Nanos limit, Handler on_request, Health& observer)
-      : context{io},
-        acceptor{io},
-        timeout{limit},
-        handler{std::move(on_request)},
-        health{observer} {}
+  Listener(asio::io_context& io, Handler on_request, Health& observer)
+      : context{io}, acceptor{io}, handler{std::move(on_request)}, health{observer} {}
 
   static Task<> accept(std::shared_ptr<Listener> self) {
     asio::steady_timer timer{self->context};
-    while (self->acceptor.is_open()) {
+    while (!self->stopped) {
       boost::system::error_code error;
       Tcp::socket socket =
           co_await self->acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
       if (error) {
-        co_await pause(timer, 100 * millisecond);  // Out of descriptors, or closed.
+        co_await pause(timer, 100 * millisecond);  // Out of descriptors, or the socket has moved.
         continue;
       }
       auto client = std::make_shared<Client>(beast::tcp_stream{std::move(socket)});
@@ -185,7 +182,7 @@ struct HttpServer::Listener {
   void on_failure(const boost::system::error_code& cause) {
     const bool is_http = cause.category() == make_error_code(http::error::bad_method).category() ||
                          cause.category() == asio::error::get_ssl_category();
-    if (acceptor.is_open() &&
+    if (!stopped &&
         (cause == beast::error::timeout || (is_http && cause != http::error::end_of_stream))) {
       health.on_drop(is_http ? Drop::http_bad_request : Drop::http_timeout, 1);
       log::warning("HTTP: closed a connection: {}", cause.message());
@@ -194,7 +191,9 @@ struct HttpServer::Listener {
 
   asio::io_context& context;
   Tcp::acceptor acceptor;
-  Nanos timeout;
+  std::optional<Endpoint> address;  // As configured.
+  bool stopped = false;
+  Nanos timeout = 0;
   Handler handler;
   Health& health;
   std::shared_ptr<Guard> guard = std::make_shared<Guard>();
@@ -203,32 +202,31 @@ struct HttpServer::Listener {
   std::list<ClientPointer> clients;  // The longest quiet first.
 };
 
-HttpServer::HttpServer(EventLoop& loop, const Endpoint& address, Nanos timeout, Handler handler,
-                       Health& health)
-    : listener_{std::make_shared<Listener>(loop.context(), timeout, std::move(handler), health)} {
-  try {
-    const auto found = Tcp::resolver{loop.context()}.resolve(
-        address.host, std::to_string(address.port), Tcp::resolver::passive);
-    listener_->acceptor = Tcp::acceptor{loop.context(), found.begin()->endpoint()};
-  } catch (const boost::system::system_error& error) {
-    throw std::runtime_error{
-        fmt::format("cannot listen on {}: {}", address.text(), error.code().message())};
-  }
-  spawn(loop.context(), Listener::accept(listener_));
-}
+HttpServer::HttpServer(EventLoop& loop, Handler handler, Health& health)
+    : listener_{std::make_shared<Listener>(loop.context(), std::move(handler), health)} {}
 
 HttpServer::~HttpServer() {
+  listener_->stopped = true;
   boost::system::error_code ignored;
   listener_->acceptor.close(ignored);
   listener_->close_clients();
 }
 
-void HttpServer::secure(const WebSecurity& security) {
-  const bool had_tls = listener_->guard->tls != nullptr;
-  listener_->guard = std::make_shared<Guard>(
+void HttpServer::configure(const Settings& settings) {
+  const WebSecurity& security = settings.security;
+  auto guard = std::make_shared<Guard>(
       Guard{security, security.tls ? make_tls_context(*security.tls) : nullptr});
-  if (had_tls || security.tls) {
+  const bool moves = settings.address != listener_->address || !listener_->acceptor.is_open();
+  if (moves) {
+    listen_at(listener_->acceptor, settings.address);
+  }
+  if (moves || guard->tls || listener_->guard->tls) {
     listener_->close_clients();  // They were let in under other rules.
+  }
+  listener_->guard = std::move(guard);
+  listener_->timeout = settings.timeout;
+  if (!std::exchange(listener_->address, settings.address)) {
+    spawn(listener_->context, Listener::accept(listener_));
   }
 }
 

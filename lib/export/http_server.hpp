@@ -32,14 +32,22 @@ class HttpServer {
   /// Takes the request's target: the path, and any query.
   using Handler = std::function<HttpResponse(std::string_view target)>;
 
-  /// `timeout` is for sending a request; a response may take six times that. Throws
-  /// std::runtime_error if it cannot listen.
-  HttpServer(EventLoop& loop, const Endpoint& address, Nanos timeout, Handler handler,
-             Health& health);
+  struct Settings {
+    /// An empty host means every interface, over IPv4 and IPv6.
+    Endpoint address;
+    /// For sending a request. A response may take six times as long.
+    Nanos timeout = 0;
+    WebSecurity security;
+  };
+
+  /// The server listens from the first call of configure().
+  HttpServer(EventLoop& loop, Handler handler, Health& health);
   ~HttpServer();
 
-  /// Throws std::runtime_error if the certificates cannot be used, and then changes nothing.
-  void secure(const WebSecurity& security);
+  /// Throws std::runtime_error if the address or the certificates cannot be used. The server then
+  /// goes on as before.
+  void configure(const Settings& settings);
+  /// The address that is bound, with the port that the kernel chose for port 0.
   [[nodiscard]] Endpoint address() const;
 
  private:

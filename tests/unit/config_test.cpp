@@ -73,7 +73,7 @@ lttng: {relay: "net://relay:7000:7001", ring_size: 2G, live_timer: 1s}
 )",
                               "f");
   CHECK(config.lttng.relay_directory == "/run/a/b/relay");
-  CHECK(config.web.listen_address.text() == "0.0.0.0:9");
+  CHECK(config.web.listen_address.text() == ":9");
   CHECK((config.graphite.addresses == std::vector<Endpoint>{{"one", 2003}, {"::1", 2103}}));
   CHECK(config.incidents.before == 2 * minute);
   CHECK(config.processes.window == 90 * second);
