@@ -22,6 +22,8 @@ BuildRequires:  pkgconfig(openssl) pkgconfig(re2) pkgconfig(yaml-cpp)
 BuildRequires:  prometheus-cpp-devel
 BuildRequires:  systemd-rpm-macros
 Requires:       lttng-tools
+# The bridge loads it at run time, which the automatic dependencies miss.
+Requires:       lttng-ust%{?_isa} >= 2.13
 Requires(pre):  shadow-utils
 
 # The bridge has the sonames of an old LTTng-UST, and no other package must take it for one.

@@ -1,4 +1,4 @@
-// liblttng-ust-tracepoint.so.0, first part: lets the new UST switch the runtime's tracepoints.
+// Lets the new UST switch the runtime's tracepoints.
 //
 // A new tracepoint is an old one with two members in front, and an old one ends in padding of just
 // that size. The runtime's tracepoints lie back to back, so each is registered at an address inside
@@ -6,11 +6,15 @@
 
 #include "bridge/call_sites.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <span>
 
-#include "bridge/old_abi.hpp"
+#include "bridge/runtime_image.hpp"
+#include "bridge/ust.hpp"
 
-namespace clrtap::bridge {
+namespace clrtap::bridge::call_sites {
 namespace {
 
 constexpr std::size_t overhang = offsetof(lttng_ust_tracepoint, event_name);
@@ -22,44 +26,38 @@ static_assert(offsetof(lttng_ust_tracepoint, signature) ==
               overhang + offsetof(old::Tracepoint, signature));
 static_assert(sizeof(lttng_ust_tracepoint) == overhang + offsetof(old::Tracepoint, padding));
 
-/// A process has one runtime. Written only by its constructor and destructor, under the loader's
-/// lock; the old ABI has no argument that could carry it.
-struct Module {
-  old::Tracepoint* const* source;
-  lttng_ust_tracepoint** registered;
+struct Runtime {
+  std::span<old::Tracepoint> source;
+  std::span<lttng_ust_tracepoint*> translated;
   /// Stands in for the first tracepoint, which has no neighbour. That one stays on and points here.
   lttng_ust_tracepoint first;
+  std::atomic<bool> is_attached;
 };
-Module runtime;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+/// Global because a call site has no argument that could carry it.
+constinit Runtime runtime{};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
-std::uintptr_t address_of(const old::Tracepoint* tracepoint) {
-  return reinterpret_cast<std::uintptr_t>(tracepoint);
+/// The listed tracepoints as an array. Empty unless they lie back to back.
+std::span<old::Tracepoint> as_array(std::span<old::Tracepoint* const> list) {
+  const auto [first, last] = std::ranges::minmax(list);
+  const auto offset_of = [start = reinterpret_cast<std::uintptr_t>(first)](const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - start;
+  };
+  const bool is_array = first != nullptr &&
+                        offset_of(last) == (list.size() - 1) * sizeof(old::Tracepoint) &&
+                        std::ranges::all_of(list, [&](const old::Tracepoint* tracepoint) {
+                          return offset_of(tracepoint) % sizeof(old::Tracepoint) == 0;
+                        });
+  return is_array ? std::span{first, list.size()} : std::span<old::Tracepoint>{};
 }
 
-/// The lowest tracepoint, or null unless the list is laid out as in every known runtime.
-old::Tracepoint* first_of_known_layout(old::Tracepoint* const* list, std::size_t count) {
-  old::Tracepoint* first = list[0];
-  for (std::size_t index = 0; index < count; ++index) {
-    first = address_of(list[index]) < address_of(first) ? list[index] : first;
-  }
-  if (first == nullptr) {
-    return nullptr;
-  }
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t offset = address_of(list[index]) - address_of(first);
-    if (offset % sizeof(old::Tracepoint) != 0 || offset / sizeof(old::Tracepoint) >= count) {
-      return nullptr;
-    }
-  }
-  for (std::size_t index = 0; index < count; ++index) {
-    const old::Tracepoint& tracepoint = *list[index];
-    if (old::clr_event_name(tracepoint.name) == nullptr || tracepoint.signature == nullptr ||
-        tracepoint.state != 0 || tracepoint.padding != decltype(tracepoint.padding){}) {
-      return nullptr;
-    }
-  }
-  // This one is never fired, so leaving it on is free. Another might not be.
-  return std::strcmp(first->name, "DotNETRuntime:GCStart") == 0 ? first : nullptr;
+bool has_known_layout(std::span<const old::Tracepoint> tracepoints) {
+  const auto is_known = [](const old::Tracepoint& tracepoint) {
+    return old::clr_event_name(tracepoint.name) != nullptr && tracepoint.signature != nullptr &&
+           tracepoint.state == 0 && tracepoint.padding == decltype(tracepoint.padding){};
+  };
+  // GCStart is never fired, so leaving it on is free. Another might not be.
+  return !tracepoints.empty() && std::ranges::all_of(tracepoints, is_known) &&
+         std::strcmp(tracepoints.front().name, "DotNETRuntime:GCStart") == 0;
 }
 
 /// The provider's part of `full_name`, shared with the `previous` tracepoint where it is the same.
@@ -71,38 +69,78 @@ const char* provider_name(const char* full_name, const char* previous) {
   return strndup(full_name, size);
 }
 
-void register_module(old::Tracepoint* const* list, std::size_t count, old::Tracepoint& first) {
+bool translate(std::span<old::Tracepoint> tracepoints) {
   // NOLINTNEXTLINE(*-no-malloc): the bridge has no C++ runtime
-  runtime.registered = static_cast<lttng_ust_tracepoint**>(std::calloc(count, sizeof(void*)));
-  if (runtime.registered == nullptr) {
-    return;
+  auto* list = static_cast<lttng_ust_tracepoint**>(std::calloc(tracepoints.size(), sizeof(void*)));
+  if (list == nullptr) {
+    return false;
   }
-  int registered = 0;
+  std::size_t count = 0;
   const char* provider = nullptr;
-  for (std::size_t index = 0; index < count; ++index) {
-    old::Tracepoint& source = *list[index];
+  for (old::Tracepoint& source : tracepoints) {
     provider = provider_name(source.name, provider);
     if (provider == nullptr || old::crashes_the_runtime(source.name)) {
       continue;
     }
     auto* tracepoint =
-        &source == &first
+        &source == tracepoints.data()
             ? &runtime.first
             : reinterpret_cast<lttng_ust_tracepoint*>(reinterpret_cast<char*>(&source) - overhang);
     tracepoint->struct_size = sizeof(*tracepoint);
     tracepoint->provider_name = provider;
     tracepoint->event_name = old::clr_event_name(source.name);
     tracepoint->signature = source.signature;
-    runtime.registered[registered++] = tracepoint;
+    list[count++] = tracepoint;
   }
-  if (lttng_ust_tracepoint_module_register(runtime.registered, registered) == 0) {
-    runtime.source = list;
-    first.probes = reinterpret_cast<old::Probe*>(&runtime.first);
-    first.state = 1;
-  }
+  runtime.source = tracepoints;
+  runtime.translated = {list, count};
+  return true;
 }
 
 }  // namespace
+
+bool adopt(old::Tracepoint* const* list, int count) {
+  if (!runtime.source.empty()) {
+    return false;
+  }
+  // The linker of .NET 11 has dropped the list, but the tracepoints are still there.
+  const auto tracepoints = count > 0 ? as_array({list, static_cast<std::size_t>(count)})
+                                     : tracepoints_in_runtime_image();
+  if (!has_known_layout(tracepoints)) {
+    return false;
+  }
+  keep_loaded(tracepoints.data());
+  return translate(tracepoints);
+}
+
+bool attach() {
+  const auto count = static_cast<int>(runtime.translated.size());
+  if (!runtime.is_attached && ust.register_call_sites(runtime.translated.data(), count) == 0) {
+    old::Tracepoint& first = runtime.source.front();
+    first.probes = reinterpret_cast<old::Probe*>(&runtime.first);
+    __atomic_store_n(&first.state, 1, __ATOMIC_RELEASE);
+    runtime.is_attached = true;
+  }
+  return runtime.is_attached;
+}
+
+void detach() {
+  if (runtime.is_attached.exchange(false)) {
+    ust.unregister_call_sites(runtime.translated.data());
+    for (old::Tracepoint& tracepoint : runtime.source) {
+      __atomic_store_n(&tracepoint.state, 0, __ATOMIC_RELAXED);
+      __atomic_store_n(&tracepoint.probes, nullptr, __ATOMIC_RELAXED);
+    }
+    ust.wait_for_readers();
+  }
+}
+
+bool are_recorded() {
+  return runtime.is_attached &&
+         std::ranges::any_of(runtime.translated, [](const lttng_ust_tracepoint* tracepoint) {
+           return is_recorded(*tracepoint);
+         });
+}
 
 const lttng_ust_tracepoint_probe* attached_probes(const void* call_site_probes) {
   if (call_site_probes == &runtime.first) {
@@ -111,24 +149,4 @@ const lttng_ust_tracepoint_probe* attached_probes(const void* call_site_probes) 
   return static_cast<const lttng_ust_tracepoint_probe*>(call_site_probes);
 }
 
-/// A list that is not recognised is left untouched, so its tracepoints stay off.
-extern "C" [[gnu::visibility("default")]] int tracepoint_register_lib(old::Tracepoint* const* list,
-                                                                      int count) {
-  if (count > 0 && runtime.registered == nullptr) {
-    if (old::Tracepoint* first = first_of_known_layout(list, static_cast<std::size_t>(count))) {
-      register_module(list, static_cast<std::size_t>(count), *first);
-    }
-  }
-  return 0;
-}
-
-extern "C" [[gnu::visibility("default")]] int tracepoint_unregister_lib(
-    old::Tracepoint* const* list) {
-  if (list != nullptr && list == runtime.source) {
-    runtime.source = nullptr;
-    lttng_ust_tracepoint_module_unregister(runtime.registered);
-  }
-  return 0;
-}
-
-}  // namespace clrtap::bridge
+}  // namespace clrtap::bridge::call_sites

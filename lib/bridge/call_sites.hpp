@@ -1,19 +1,28 @@
 #pragma once
 
+// The runtime's tracepoints. A process has one runtime, so there is one set of them.
+
 #include <lttng/tracepoint-types.h>
 
-// Declared by hand: <lttng/tracepoint.h> would add its constructors to the bridge.
-extern "C" {
-int lttng_ust_tracepoint_module_register(lttng_ust_tracepoint* const* tracepoints, int count);
-int lttng_ust_tracepoint_module_unregister(lttng_ust_tracepoint* const* tracepoints);
-void lttng_ust_tp_rcu_read_lock();
-void lttng_ust_tp_rcu_read_unlock();
-}
+#include "bridge/old_abi.hpp"
 
-namespace clrtap::bridge {
+namespace clrtap::bridge::call_sites {
+
+/// Gets the tracepoints that a library's constructor offers ready for UST. False, with nothing
+/// touched, unless they are the runtime's first offer and are laid out as in every known version.
+bool adopt(old::Tracepoint* const* list, int count);
+
+/// Lets UST switch the tracepoints on and off. False if there is no memory for that.
+bool attach();
+
+/// Switches the tracepoints off for good, and waits for the threads that are firing one.
+void detach();
+
+/// Whether any active session records any of the tracepoints.
+bool are_recorded();
 
 /// The probes that UST has attached to a call site, given the pointer that the site holds. Null if
 /// there are none. Call it inside a read-side section.
 const lttng_ust_tracepoint_probe* attached_probes(const void* call_site_probes);
 
-}  // namespace clrtap::bridge
+}  // namespace clrtap::bridge::call_sites

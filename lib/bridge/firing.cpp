@@ -1,4 +1,4 @@
-// liblttng-ust-tracepoint.so.0, second part: carries a firing from an old probe to the new buffers.
+// Carries a firing from an old probe to the new buffers.
 //
 // A call site passes its probe array through tp_rcu_dereference_sym_bp. It gets back a thread-local
 // array whose events have the old layout and forward to the new ones. They are rebuilt on each
@@ -9,6 +9,7 @@
 
 #include "bridge/call_sites.hpp"
 #include "bridge/old_abi.hpp"
+#include "bridge/ust.hpp"
 
 namespace clrtap::bridge {
 namespace {
@@ -32,11 +33,6 @@ struct Firing {
   std::array<Listener, max_listeners> listeners;
 };
 thread_local Firing firing;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
-template <class T>
-T load(const T& shared) {
-  return __atomic_load_n(&shared, __ATOMIC_RELAXED);
-}
 
 Listener& listener_of(const old::BufferContext* context) {
   return *reinterpret_cast<Listener*>(context->event);
@@ -114,14 +110,8 @@ std::uint64_t should_record(old::Filter* filter, const char* arguments) {
 }
 
 bool is_listening(const lttng_ust_event_common& event) {
-  if (load(event.enabled) == 0) {
-    return false;
-  }
-  if (event.type != LTTNG_UST_EVENT_TYPE_RECORDER) {
-    return event.type == LTTNG_UST_EVENT_TYPE_NOTIFIER;
-  }
-  const auto& channel = *static_cast<const lttng_ust_event_recorder*>(event.child)->chan->parent;
-  return load(channel.session->active) != 0 && load(channel.enabled) != 0;
+  return is_recording(event) ||
+         (event.type == LTTNG_UST_EVENT_TYPE_NOTIFIER && load(event.enabled) != 0);
 }
 
 void aim(Listener& listener, lttng_ust_event_common& target) {
@@ -155,13 +145,13 @@ old::Probe* forwarding_probes(Firing& state, const lttng_ust_tracepoint_probe* p
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void tp_rcu_read_lock_bp() {
-  lttng_ust_tp_rcu_read_lock();
+  ust.read_lock();
   ++firing.depth;
 }
 
 extern "C" [[gnu::visibility("default")]] void tp_rcu_read_unlock_bp() {
   --firing.depth;
-  lttng_ust_tp_rcu_read_unlock();
+  ust.read_unlock();
 }
 
 /// Called with a call site's probes, with a link of our own filter list, or with a null context.
@@ -175,7 +165,8 @@ extern "C" [[gnu::visibility("default")]] void* tp_rcu_dereference_sym_bp(void* 
     return pointer;
   }
   // An event from a signal handler inside another event would overwrite the array in use.
-  return state.depth == 1 ? forwarding_probes(state, attached_probes(pointer)) : nullptr;
+  return state.depth == 1 ? forwarding_probes(state, call_sites::attached_probes(pointer))
+                          : nullptr;
 }
 
 }  // namespace clrtap::bridge

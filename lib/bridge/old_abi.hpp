@@ -95,8 +95,7 @@ struct Provider {
   const char* name;
   const EventDescription* const* events;
   unsigned event_count;
-  void* registration;  // The first word of a list node that belongs to the tracer.
-  Opaque<28> tracer_state;
+  Opaque<40> tracer_state;
   std::uint32_t major;
 };
 static_assert(offsetof(Provider, major) == 60);
@@ -158,18 +157,20 @@ struct Event {
 };
 static_assert(offsetof(Event, filters) == 104 && offsetof(Event, records_unfiltered) == 120);
 
+/// Whether the name of a provider, or of one of its events, is the CLR's.
+inline bool is_clr_name(const char* name) {
+  constexpr std::array prefix = std::to_array("DotNETRuntime");
+  return name != nullptr && std::strncmp(name, prefix.data(), prefix.size() - 1) == 0;
+}
+
 /// The event's own name within "provider:event", or null where the provider is not the CLR's.
 inline const char* clr_event_name(const char* full_name) {
-  constexpr std::array prefix = std::to_array("DotNETRuntime");
-  if (full_name == nullptr || std::strncmp(full_name, prefix.data(), prefix.size() - 1) != 0) {
-    return nullptr;
-  }
-  const char* colon = std::strchr(full_name, ':');
+  const char* colon = is_clr_name(full_name) ? std::strchr(full_name, ':') : nullptr;
   return colon == nullptr ? nullptr : colon + 1;
 }
 
 /// While this tracepoint is on, the runtime dereferences the null message of `new Exception()`
-/// before any filter runs. Neither half of the bridge tells UST that it exists.
+/// before any filter runs. The bridge never tells UST that it exists.
 inline bool crashes_the_runtime(const char* full_name) {
   return std::strcmp(full_name, "DotNETRuntime:ExceptionThrown_V1") == 0;
 }

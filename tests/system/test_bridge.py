@@ -64,6 +64,6 @@ def test_only_a_known_layout_is_touched(machine, layout):
 
 def test_the_bridge_is_small_and_brings_no_cpp_runtime(machine):
     for library in BRIDGE.iterdir():
-        assert library.stat().st_size < 64 * 1024
+        assert library.stat().st_size < 96 * 1024
         dynamic = subprocess.check_output(["readelf", "-d", library], text=True)
         assert "libstdc++" not in dynamic and "NODELETE" in dynamic

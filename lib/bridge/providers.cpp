@@ -1,11 +1,10 @@
-// liblttng-ust.so.0: describes the runtime's events to the distribution's liblttng-ust.so.1.
-
-#include <lttng/ust-events.h>
+#include "bridge/providers.hpp"
 
 #include <cstdio>
 #include <cstdlib>
 
-#include "bridge/old_abi.hpp"
+#include "bridge/runtime_image.hpp"
+#include "bridge/ust.hpp"
 
 namespace clrtap::bridge {
 namespace {
@@ -147,11 +146,11 @@ const lttng_ust_event_desc* translate(const old::EventDescription& source,
   return &event->description;
 }
 
-lttng_ust_registered_probe* register_provider(const old::Provider& source) {
+void register_provider(const old::Provider& source) {
   auto* provider = allocate<lttng_ust_probe_desc>();
   auto* events = allocate<const lttng_ust_event_desc*>(source.event_count + 1);
   if (provider == nullptr || events == nullptr) {
-    return nullptr;
+    return;
   }
   provider->struct_size = sizeof(*provider);
   provider->provider_name = source.name;
@@ -163,26 +162,29 @@ lttng_ust_registered_probe* register_provider(const old::Provider& source) {
       events[provider->nr_events++] = event;
     }
   }
-  return provider->nr_events == 0 ? nullptr : lttng_ust_probe_register(provider);
+  if (provider->nr_events > 0) {
+    ust.register_provider(provider);
+  }
 }
 
 constexpr std::uint32_t known_major = 1;
 
 }  // namespace
 
-/// Always reports success: the caller aborts the process on anything else.
-extern "C" [[gnu::visibility("default")]] int lttng_probe_register(old::Provider* provider) {
-  if (provider->major == known_major) {
-    provider->registration = register_provider(*provider);
+void Providers::add(const old::Provider& provider) {
+  if (provider.major == known_major && count_ < list_.size()) {
+    keep_loaded(&provider);
+    list_[count_] = &provider;
+    ++count_;
   }
-  return 0;
 }
 
-extern "C" [[gnu::visibility("default")]] void lttng_probe_unregister(old::Provider* provider) {
-  if (provider->major == known_major && provider->registration != nullptr) {
-    lttng_ust_probe_unregister(static_cast<lttng_ust_registered_probe*>(provider->registration));
-    provider->registration = nullptr;
+bool Providers::register_next() {
+  if (registered_ == count_) {
+    return false;
   }
+  register_provider(*list_[registered_++]);
+  return true;
 }
 
 }  // namespace clrtap::bridge
