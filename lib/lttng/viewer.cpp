@@ -35,6 +35,9 @@ Viewer::Viewer(SessionReader& session, Timing timing) : session_{session}, timin
 
 void Viewer::send(Command command, Stream* stream, std::string_view body) {
   unsent_.push_back({command, stream, wire::request(command, body)});
+  if (command == Command::attach_session || command == Command::get_new_streams) {
+    unsent_.back().bytes += wire::request_end_of_streams();
+  }
 }
 
 std::string Viewer::take_output() {
@@ -61,8 +64,8 @@ std::size_t Viewer::consume(std::string_view input, Nanos now) {
       return consumed;
     }
     consumed += size;
-    if (entries_left_.value_or(0) == 0) {
-      entries_left_.reset();
+    if (!is_in_stream_list_ && sessions_left_.value_or(0) == 0) {
+      sessions_left_.reset();
       sent_.pop_front();
     }
   }
@@ -92,7 +95,7 @@ std::size_t Viewer::on_reply(const Request& request, std::string_view input) {
       return on_sessions(input);
     case Command::attach_session:
     case Command::get_new_streams:
-      return on_streams(input);
+      return is_in_stream_list_ ? on_listed_stream(input) : on_stream_list(input);
     case Command::get_next_index:
       return on_index(*request.stream, input);
     case Command::get_metadata:
@@ -117,21 +120,21 @@ std::size_t Viewer::on_connected(std::string_view input) {
 }
 
 std::size_t Viewer::on_sessions(std::string_view input) {
-  const std::size_t size = entries_left_ ? sizeof(wire::Session) : sizeof(wire::U32);
+  const std::size_t size = sessions_left_ ? sizeof(wire::Session) : sizeof(wire::U32);
   if (!has(input, size)) {
     return 0;
   }
-  if (!entries_left_) {
-    entries_left_ = wire::session_count(input.data());
+  if (!sessions_left_) {
+    sessions_left_ = wire::session_count(input.data());
   } else {
-    --*entries_left_;
+    --*sessions_left_;
     const auto listed = load<wire::Session>(input.data());
     const std::string& host = session_.context().remote_host;
     if (text_of(listed.name) == session_.name() && (host.empty() || text_of(listed.host) == host)) {
       session_id_ = listed.id;
     }
   }
-  if (*entries_left_ == 0) {
+  if (*sessions_left_ == 0) {
     if (!session_id_) {
       throw SessionEnded{"the relay does not have the session"};
     }
@@ -140,15 +143,9 @@ std::size_t Viewer::on_sessions(std::string_view input) {
   return size;
 }
 
-std::size_t Viewer::on_streams(std::string_view input) {
-  const std::size_t size = entries_left_ ? sizeof(wire::Stream) : sizeof(wire::StreamList);
-  if (!has(input, size)) {
+std::size_t Viewer::on_stream_list(std::string_view input) {
+  if (!has(input, sizeof(wire::StreamList))) {
     return 0;
-  }
-  if (entries_left_) {
-    --*entries_left_;
-    add_stream(load<wire::Stream>(input.data()));
-    return size;
   }
   const auto list = load<wire::StreamList>(input.data());
   if (list.count > max_streams) {
@@ -157,7 +154,6 @@ std::size_t Viewer::on_streams(std::string_view input) {
   constexpr std::uint32_t highest_ending = 4;
   if (list.status == wire::ok) {
     attached_ = true;
-    entries_left_ = list.count;
   } else if (list.status == 0 || list.status > highest_ending) {
     refuse("the session's streams", list.status);
   } else if (!attached_ && list.status == wire::attach_already) {
@@ -167,7 +163,23 @@ std::size_t Viewer::on_streams(std::string_view input) {
   } else if (list.status != wire::streams_none_new) {
     hung_up_ = true;  // What its streams still hold is read first.
   }
-  return size;
+  is_in_stream_list_ = true;
+  return sizeof(list);
+}
+
+std::size_t Viewer::on_listed_stream(std::string_view input) {
+  if (!has(input, sizeof(wire::StreamList))) {
+    return 0;
+  }
+  if (wire::is_end_of_streams(input.data())) {
+    is_in_stream_list_ = false;
+    return sizeof(wire::StreamList);
+  }
+  if (!has(input, sizeof(wire::Stream))) {
+    return 0;
+  }
+  add_stream(load<wire::Stream>(input.data()));
+  return sizeof(wire::Stream);
 }
 
 void Viewer::add_stream(const wire::Stream& announced) {

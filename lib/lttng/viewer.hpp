@@ -79,7 +79,8 @@ class Viewer {
   std::size_t on_reply(const Request& request, std::string_view input);
   std::size_t on_connected(std::string_view input);
   std::size_t on_sessions(std::string_view input);
-  std::size_t on_streams(std::string_view input);
+  std::size_t on_stream_list(std::string_view input);
+  std::size_t on_listed_stream(std::string_view input);
   std::size_t on_index(Stream& stream, std::string_view input);
   std::size_t on_metadata(Stream& stream, std::string_view input);
   std::size_t on_packet(Stream& stream, std::string_view input);
@@ -94,7 +95,8 @@ class Viewer {
   std::deque<Request> unsent_;
   std::deque<Request> sent_;
   std::size_t needed_ = 0;
-  std::optional<std::uint32_t> entries_left_;  // Of the list that is being received.
+  std::optional<std::uint32_t> sessions_left_;  // Of the list that is being received.
+  bool is_in_stream_list_ = false;
 
   std::optional<std::uint64_t> session_id_;
   bool attached_ = false;

@@ -37,6 +37,7 @@ constexpr std::uint32_t index_hung_up = 3;
 constexpr std::uint32_t index_inactive = 5;
 constexpr std::uint32_t metadata_none_new = 2;
 constexpr std::uint32_t streams_none_new = 2;
+constexpr std::uint32_t streams_error = 3;
 
 constexpr std::uint32_t flag_new_metadata = 1;
 
@@ -69,7 +70,7 @@ struct Attach {
   U32 seek;  // 1 for the oldest data that the relay still has.
 };
 
-/// Answers an attach or a request for new streams. That many Streams follow.
+/// Answers an attach or a request for new streams. At least `count` Streams follow.
 struct StreamList {
   U32 status;
   U32 count;
@@ -132,6 +133,20 @@ inline std::string request(Command command, std::string_view body = {}) {
 /// The first request on any connection.
 inline std::string hello() {
   return request(Command::connect, bytes_of(Connect{0, major_version, minor_version, 1}));
+}
+
+/// From LTTng 2.14 the relay counts a session's new streams, unlocks the session, and then also
+/// sends the streams that have appeared meanwhile. The count so does not tell where the list ends.
+/// This request goes after each one for streams, and its reply marks the end: it asks about session
+/// 0, which no relay has.
+inline std::string request_end_of_streams() {
+  return request(Command::get_new_streams, bytes_of(U64{0}));
+}
+
+/// Whether these 8 bytes are that reply. As the id that starts a Stream, they would be 13 billion.
+inline bool is_end_of_streams(const char* bytes) {
+  const auto reply = load<StreamList>(bytes);
+  return reply.status == streams_error && reply.count == 0;
 }
 
 /// Reads the start of a list of sessions. Throws BadData if it is beyond belief.

@@ -18,10 +18,13 @@ struct Relay {
     std::size_t next = 0;
   };
   static constexpr std::string_view session_name = "session";
+  static constexpr std::uint64_t session_id = 5;
 
   Dialect dialect;
   std::vector<Stream> streams;
   bool sent_metadata = false;
+  /// Streams that appear after the relay has counted them, and that it sends all the same.
+  std::uint32_t uncounted_streams = 0;
 
   void all_arrive() {
     for (Stream& stream : streams) {
@@ -49,13 +52,14 @@ struct Relay {
     } else if (command == create_session) {
       out.put(wire::U32{wire::ok});
     } else if (command == list_sessions) {
-      wire::Session listed{.id = 5};
+      wire::Session listed{.id = session_id};
       std::ranges::copy(session_name, listed.name.begin());
       out.put(wire::U32{2}, wire::Session{.id = 4}, listed);
     } else if (command == attach_session) {
       attach(out);
     } else if (command == get_new_streams) {
-      out.put(wire::StreamList{wire::ok, 0});
+      const bool is_known = load<wire::U64>(body) == session_id;
+      out.put(wire::StreamList{is_known ? wire::ok : wire::streams_error, 0});
     } else if (command == get_next_index) {
       out.put(next_index(streams.at(load<wire::U64>(body))));
     } else if (command == get_metadata) {
@@ -72,8 +76,8 @@ struct Relay {
   }
 
   void attach(Writer& out) {
-    out.put(
-        lttng::wire::StreamList{lttng::wire::ok, static_cast<std::uint32_t>(streams.size() + 1)});
+    const auto count = static_cast<std::uint32_t>(streams.size() + 1);
+    out.put(lttng::wire::StreamList{lttng::wire::ok, count - uncounted_streams});
     for (std::size_t id = 0; id <= streams.size(); ++id) {
       lttng::wire::Stream announced{
           .id = id, .trace = 1, .is_metadata = id == streams.size() ? 1U : 0U};

@@ -80,6 +80,18 @@ TEST_CASE_METHOD(Live, "a stream's empty first packet may come before its metada
   CHECK(health.gaps.empty());
 }
 
+TEST_CASE_METHOD(Live, "streams beyond the relay's own count are read like the others") {
+  const Relay::Stream one_catch{.packets = {{0, 2 * ms, 0, 0, {at(ms, Record::caught)}}}};
+  Relay relay{.streams = {one_catch, one_catch, one_catch}, .uncounted_streams = GENERATE(1U, 3U)};
+  relay.all_arrive();
+  const std::size_t bytes_at_a_time = GENERATE(as<std::size_t>{}, 1, 4371, 1'000'000);
+  for (int rounds = 0; rounds < 2;) {
+    rounds += exchange(relay, bytes_at_a_time) ? 1 : 0;
+  }
+  CHECK(value("exceptions") == 3);
+  CHECK(health.gaps.empty());
+}
+
 TEST_CASE("huge lengths are refused before their bytes are waited for") {
   namespace wire = lttng::wire;
   Relay relay{.streams = {{.packets = {{0, 1}}}}};
