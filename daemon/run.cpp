@@ -69,6 +69,10 @@ int run(const std::filesystem::path& config_file) {
   });
   service.emplace(loop, std::move(config));
   report_to_systemd(loop, *service);
+  loop.repeat([] {
+    log::report_dropped();
+    return 5 * second;
+  });
   notify("READY=1");
   loop.run();
 
@@ -79,6 +83,7 @@ int run(const std::filesystem::path& config_file) {
   }
   // A service manager may be restarting clrtap. A person at a terminal is done with it.
   service->stop(stop_signal == SIGINT);
+  log::report_dropped();
   log::info("stopped");
   // Threads may be stuck for good in liblttng-ctl or in a name lookup, and must not be waited for.
   std::quick_exit(has_failed ? EXIT_FAILURE : EXIT_SUCCESS);

@@ -32,28 +32,43 @@ bool standard_error_is_journal() {
 }
 
 class FilteredSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  void report_dropped() {
+    const std::scoped_lock lock{mutex_};
+    for (auto& [level, filter] : filters_) {
+      if (const std::uint64_t count = filter.take_dropped(); count > 0) {
+        print(level, fmt::format("{} lines of this level were dropped, as the log takes only {} "
+                                 "different ones a minute",
+                                 count, RepeatFilter::max_lines));
+      }
+    }
+  }
+
+ private:
   void sink_it_(const spdlog::details::log_msg& message) override {
     const std::string_view payload{message.payload.data(), message.payload.size()};
-    const auto line = filter_.pass(printable(payload.substr(0, max_line_size)), monotonic_now());
-    if (!line) {
-      return;
+    const std::string text = printable(payload.substr(0, max_line_size));
+    if (const auto line = filters_[message.level].pass(text, monotonic_now())) {
+      print(message.level, *line);
     }
-    spdlog::memory_buf_t text;
-    if (journal_) {
-      constexpr std::string_view syslog_priority_by_level = "7764322";
-      fmt::format_to(std::back_inserter(text), "<{}>{}\n",
-                     syslog_priority_by_level.at(static_cast<std::size_t>(message.level)), *line);
-    } else {
-      spdlog::details::log_msg filtered = message;
-      filtered.payload = *line;
-      formatter_->format(filtered, text);
-    }
-    std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
   }
 
   void flush_() override {}
 
-  RepeatFilter filter_;
+  void print(spdlog::level::level_enum level, const std::string& line) {
+    spdlog::memory_buf_t text;
+    if (journal_) {
+      constexpr std::string_view syslog_priority_by_level = "7764322";
+      fmt::format_to(std::back_inserter(text), "<{}>{}\n",
+                     syslog_priority_by_level.at(static_cast<std::size_t>(level)), line);
+    } else {
+      formatter_->format({{}, level, line}, text);
+    }
+    std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
+  }
+
+  /// One for each level, so that a flood of lesser lines cannot keep an error out.
+  std::map<spdlog::level::level_enum, RepeatFilter> filters_;
   bool journal_ = standard_error_is_journal();
 };
 
@@ -63,6 +78,14 @@ void start() {
   spdlog::set_default_logger(
       std::make_shared<spdlog::logger>("clrtap", std::make_shared<FilteredSink>()));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+}
+
+void report_dropped() {
+  for (const auto& sink : spdlog::default_logger()->sinks()) {
+    if (const auto filtered = std::dynamic_pointer_cast<FilteredSink>(sink)) {
+      filtered->report_dropped();
+    }
+  }
 }
 
 void set_level(Level level) { spdlog::set_level(to_spdlog(level)); }

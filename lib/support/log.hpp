@@ -13,6 +13,8 @@ enum class Level : std::uint8_t { debug, info, warning, error };
 /// Sends lines to standard error, in the journal's form where that is the reader. Control
 /// characters are replaced, and repeated lines are held back (see RepeatFilter).
 void start();
+/// Logs how many lines of each level have been dropped since the last call, if any.
+void report_dropped();
 void set_level(Level level);
 void write(Level level, std::string_view line);
 

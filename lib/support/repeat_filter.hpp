@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "support/time.hpp"
 
@@ -15,11 +16,9 @@ class RepeatFilter {
 
   /// The text to log, which says how many copies were held back, or nothing.
   std::optional<std::string> pass(const std::string& line, Nanos now) {
-    if (seen_.size() >= max_lines) {
-      std::erase_if(seen_, [now](const auto& entry) { return now >= entry.second.quiet_until; });
-      if (seen_.size() >= max_lines) {
-        return std::nullopt;
-      }
+    if (!seen_.contains(line) && !make_room(now)) {
+      ++dropped_;
+      return std::nullopt;
     }
     Seen& seen = seen_[line];
     if (now < seen.quiet_until) {
@@ -31,12 +30,28 @@ class RepeatFilter {
     return held_back == 0 ? line : line + " (and " + std::to_string(held_back) + " times before)";
   }
 
+  /// How many lines there was no room for, since the last call. No later line will mention them.
+  std::uint64_t take_dropped() { return std::exchange(dropped_, 0); }
+
  private:
   struct Seen {
     Nanos quiet_until = 0;
     std::uint64_t held_back = 0;
   };
+
+  bool make_room(Nanos now) {
+    if (seen_.size() >= max_lines) {
+      std::erase_if(seen_, [&](const auto& entry) {
+        const bool has_expired = now >= entry.second.quiet_until;
+        dropped_ += has_expired ? entry.second.held_back : 0;
+        return has_expired;
+      });
+    }
+    return seen_.size() < max_lines;
+  }
+
   std::map<std::string, Seen> seen_;
+  std::uint64_t dropped_ = 0;
 };
 
 }  // namespace clrtap
