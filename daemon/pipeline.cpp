@@ -19,8 +19,9 @@ constexpr Nanos census_interval = 30 * second;
 
 Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save)
     : config_{config},
+      lookups_{loop, procfs_},
       own_metrics_{config.processes, monotonic_now},
-      processes_{config.processes, &procfs_, own_metrics_},
+      processes_{config.processes, &lookups_, own_metrics_},
       app_sums_{process::ProcessTable::catalogue()},
       keeper_{
           loop,
@@ -83,7 +84,7 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   const Nanos now = monotonic_now();
   const process::Host& host = processes_.host(local);
   status.ready = keeper_.is_ready();
-  status.lag = elapsed(host.progress, now);
+  status.lag = elapsed(processes_.exported_until(local), now);
   status.untraced_processes = untraced_;
   status.usage = procfs_.own_usage();
 

@@ -49,6 +49,7 @@ class Pipeline {
 
   const config::Config& config_;
   process::Procfs procfs_;
+  process::Lookups lookups_;
   collectors::PipelineMetrics own_metrics_;
   process::ProcessTable processes_;
   metrics::AppSums app_sums_;

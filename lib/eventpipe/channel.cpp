@@ -26,6 +26,33 @@ bool is_closed(Unix::socket& socket) {
   throw boost::system::system_error{error, boost::system::system_category()};
 }
 
+struct Attempt {
+  FileDescriptor socket;
+  int error = 0;
+  bool is_foreign = false;  // What is at the path is not a socket of the app's user.
+};
+
+Attempt try_to_connect(const std::filesystem::path& path, std::uint32_t user) {
+  // The app's user controls this path. Going through a descriptor keeps it from being swapped for
+  // another's socket after the check, and also gets round the limit on an address's length.
+  const FileDescriptor file{::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC)};
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    return {FileDescriptor{}, errno};
+  }
+  if (!S_ISSOCK(status.st_mode) || status.st_uid != user) {
+    return {.socket = FileDescriptor{}, .is_foreign = true};
+  }
+  const Unix::endpoint address{path_of(file).string()};
+  // A local connection is made at once, or not at all.
+  FileDescriptor socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  if (!socket ||
+      ::connect(socket.get(), address.data(), static_cast<socklen_t>(address.size())) != 0) {
+    return {FileDescriptor{}, errno};
+  }
+  return {std::move(socket)};
+}
+
 }  // namespace
 
 Peer peer_of(Unix::socket& socket) {
@@ -35,15 +62,20 @@ Peer peer_of(Unix::socket& socket) {
   return {static_cast<std::uint32_t>(credentials.pid), credentials.uid};
 }
 
-Channel::Channel(asio::io_context& context, Peer peer, std::filesystem::path own_socket)
-    : peer_{peer}, own_socket_{std::move(own_socket)}, current_{context}, arrival_{context} {}
+Channel::Channel(asio::io_context& context, WorkerPool& workers, Peer peer,
+                 std::filesystem::path own_socket)
+    : workers_{workers},
+      peer_{peer},
+      own_socket_{std::move(own_socket)},
+      current_{context},
+      arrival_{std::make_shared<asio::steady_timer>(context)} {}
 
 bool Channel::offer(Unix::socket& connection) {
   if (offered_.size() >= max_offered) {
     return false;
   }
   offered_.push_back(std::move(connection));
-  arrival_.cancel();
+  arrival_->cancel();
   return true;
 }
 
@@ -52,7 +84,7 @@ bool Channel::has_hung_up() { return !offered_.empty() && is_closed(offered_.fro
 Task<Channel::Reply> Channel::ask(std::string command) {
   asked_ = monotonic_now();
   if (is_attached() && !cancelled_) {
-    connect();
+    co_await connect();
   } else {
     co_await take_offered();
   }
@@ -67,7 +99,7 @@ Task<Channel::Reply> Channel::ask(std::string command) {
 
 Task<> Channel::take_offered() {
   while (offered_.empty() && !cancelled_) {
-    co_await pause(arrival_, minute);
+    co_await pause(*arrival_, minute);
   }
   if (cancelled_) {
     fail(ECANCELED);
@@ -78,24 +110,30 @@ Task<> Channel::take_offered() {
   ipc::check_greeting(greeting);
 }
 
-void Channel::connect() {
-  // The app's user controls this path. Going through a descriptor keeps it from being swapped for
-  // another's socket after the check, and also gets round the limit on an address's length.
-  const FileDescriptor file{::open(own_socket_.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC)};
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) {
-    fail(errno);
+Task<> Channel::connect() {
+  const auto outcome = std::make_shared<std::optional<Attempt>>();
+  // The socket is in the app's $TMPDIR, whose file system may hang.
+  workers_.run(
+      peer_.pid, [path = own_socket_, user = peer_.user] { return try_to_connect(path, user); },
+      [outcome, arrival = arrival_](Attempt attempt) {
+        *outcome = std::move(attempt);
+        arrival->cancel();
+      });
+  while (!*outcome && !cancelled_) {
+    co_await pause(*arrival_, minute);
   }
-  if (!S_ISSOCK(status.st_mode) || status.st_uid != peer_.user) {
+  if (!*outcome || cancelled_) {
+    fail(ECANCELED);
+  }
+  Attempt& attempt = **outcome;
+  if (attempt.is_foreign) {
     throw BadData{"its diagnostics socket is not its user's"};
   }
-  const Unix::endpoint address{path_of(file).string()};
-  current_.open();
-  current_.non_blocking(true);  // A local connection is made at once, or not at all.
-  if (::connect(current_.native_handle(), address.data(), static_cast<socklen_t>(address.size())) !=
-      0) {
-    fail(errno);
+  if (!attempt.socket) {
+    fail(attempt.error);
   }
+  current_.assign(Unix{}, attempt.socket.release());
+  current_.non_blocking(true);
   if (peer_of(current_).pid != peer_.pid) {
     throw BadData{"another process listens on its diagnostics socket"};
   }
@@ -111,7 +149,7 @@ void Channel::cancel() {
   cancelled_ = true;
   boost::system::error_code ignored;
   current_.close(ignored);
-  arrival_.cancel();
+  arrival_->cancel();
 }
 
 void Channel::cancel_if_asked_before(Nanos time) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "support/asio.hpp"
+#include "support/worker_pool.hpp"
 // clang-format off
 #include <boost/asio/local/stream_protocol.hpp>
 // clang-format on
@@ -32,7 +33,8 @@ class Channel {
   };
 
   /// `own_socket` is the runtime's own, or empty if the runtime connects.
-  Channel(asio::io_context& context, Peer peer, std::filesystem::path own_socket);
+  Channel(asio::io_context& context, WorkerPool& workers, Peer peer,
+          std::filesystem::path own_socket);
 
   [[nodiscard]] const Peer& peer() const { return peer_; }
   [[nodiscard]] bool is_attached() const { return !own_socket_.empty(); }
@@ -50,14 +52,15 @@ class Channel {
 
  private:
   Task<> take_offered();
-  void connect();
+  Task<> connect();
   Task<std::string> read(std::size_t size);
 
+  WorkerPool& workers_;
   Peer peer_;
   std::filesystem::path own_socket_;
   std::deque<Unix::socket> offered_;
   Unix::socket current_;
-  asio::steady_timer arrival_;
+  std::shared_ptr<asio::steady_timer> arrival_;  // Cancelled when there is a new connection.
   Nanos asked_ = never;
   bool cancelled_ = false;
 };

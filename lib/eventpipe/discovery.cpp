@@ -24,8 +24,15 @@ std::optional<Attachable> find_attachable(const process::Procfs& procfs, std::ui
   }
   const process::Description description = procfs.describe(pid);
   process::Traits traits = process::traits_of(description);
-  traits.user = process::user_name(description.user);
-  if (std::ranges::none_of(rules, [&](const auto& rule) { return rule.holds_for(traits); })) {
+  const auto holds = [&](const process::Match& rule) { return rule.holds_for(traits); };
+  const auto may_hold = [&](const process::Match& rule) {
+    return rule.holds_apart_from_user(traits);
+  };
+  // Looking up the user can hang too, so that is left out unless it decides the matter.
+  if (std::ranges::none_of(rules, holds) && std::ranges::any_of(rules, may_hold)) {
+    traits.user = process::try_user_name(description.user).value_or("");
+  }
+  if (std::ranges::none_of(rules, holds)) {
     return std::nullopt;
   }
   return Attachable{socket, description.user};

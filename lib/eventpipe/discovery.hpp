@@ -15,7 +15,8 @@ struct Attachable {
   std::uint32_t user = 0;
 };
 
-/// Nothing unless `pid` is such a process, and one of the rules matches it.
+/// Nothing unless `pid` is such a process, and one of the rules matches it. This looks into the
+/// process's memory and its $TMPDIR, either of which can hang, so it is not for the event loop.
 std::optional<Attachable> find_attachable(const process::Procfs& procfs, std::uint32_t pid,
                                           const std::vector<process::Match>& rules);
 

@@ -20,10 +20,10 @@ constexpr std::size_t most_ended_threads_in_netperf = 200;
 
 }  // namespace
 
-Link::Link(asio::io_context& io, const Context& context, Peer peer,
+Link::Link(asio::io_context& io, WorkerPool& workers, const Context& context, Peer peer,
            std::filesystem::path own_socket)
     : context_{context},
-      channel_{io, peer, std::move(own_socket)},
+      channel_{io, workers, peer, std::move(own_socket)},
       sessions_{io, context, channel_},
       timer_{io} {}
 
@@ -60,6 +60,7 @@ Task<> Link::serve() {
     co_return;
   }
   co_await identify();
+  co_await await_name();
   int attempts_left = info_attempts;
   for (process::Process* known = running_process(); known != nullptr && !sessions_.any_has_ended();
        known = running_process()) {
@@ -144,6 +145,19 @@ Task<> Link::identify() {
   while (is_undecided && !closed_ && !context_.is_lttng_ready() &&
          elapsed(origin_.time, monotonic_now()) < lttng_patience) {
     co_await tick();
+  }
+}
+
+/// A rule may say to ignore the process, and then it should get no session at all. If a lookup
+/// hangs, sessions start anyway, so that the process is counted meanwhile.
+Task<> Link::await_name() {
+  const auto is_about_to_be_named = [this] {
+    const process::Process* known = running_process();
+    const auto wait = known == nullptr ? std::nullopt : known->lookup_wait();
+    return wait && !wait->is_overdue();
+  };
+  while (is_about_to_be_named()) {
+    co_await pause(timer_, 2 * millisecond);
   }
 }
 

@@ -10,7 +10,8 @@ namespace clrtap::eventpipe {
 /// running in it, and renews them. Any failure ends the link; the next connection makes a new one.
 class Link {
  public:
-  Link(asio::io_context& io, const Context& context, Peer peer, std::filesystem::path own_socket);
+  Link(asio::io_context& io, WorkerPool& workers, const Context& context, Peer peer,
+       std::filesystem::path own_socket);
 
   static Task<> run(std::shared_ptr<Link> self);
   void close();
@@ -23,6 +24,7 @@ class Link {
   Task<> serve();
   Task<bool> is_supported();
   Task<> identify();
+  Task<> await_name();
   Task<> follow(Plan plan);
   Task<> ask_process_info();
   Task<> tick();

@@ -33,20 +33,27 @@ void allow_all_descriptors() {
 
 class Source::Links : public std::enable_shared_from_this<Links> {
  public:
-  Links(asio::io_context& io, Context context, std::filesystem::path state_directory)
-      : io_{io}, context_{std::move(context)}, folder_{std::move(state_directory)}, acceptor_{io} {}
+  Links(EventLoop& loop, Context context, std::filesystem::path state_directory)
+      : io_{loop.context()},
+        context_{std::move(context)},
+        folder_{std::move(state_directory)},
+        acceptor_{io_},
+        workers_{loop} {}
 
   void reconfigure() {
     if (context_.settings.listen != acceptor_.is_open()) {
       context_.settings.listen ? listen() : stop_listening();
     }
+    ++reloads_;
     for (const auto& [pid, link] : links_) {
-      const bool is_wanted =
-          link->channel().is_attached()
-              ? find_attachable(context_.procfs, pid, context_.settings.attach).has_value()
-              : context_.settings.listen;
-      if (!is_wanted) {
+      if (!link->channel().is_attached()) {
+        if (!context_.settings.listen) {
+          link->close();
+        }
+      } else if (context_.settings.attach.empty()) {
         link->close();
+      } else {
+        probe(pid);
       }
     }
     next_scan_ = 0;
@@ -138,7 +145,7 @@ class Source::Links : public std::enable_shared_from_this<Links> {
                                  : "too many have (diagnostics.limit, diagnostics.limit_per_user)");
       return nullptr;
     }
-    const auto link = std::make_shared<Link>(io_, context_, peer, std::move(own_socket));
+    const auto link = std::make_shared<Link>(io_, workers_, context_, peer, std::move(own_socket));
     links_[peer.pid] = link;
     spawn(io_, Link::run(link));
     return link.get();
@@ -159,14 +166,29 @@ class Source::Links : public std::enable_shared_from_this<Links> {
   }
 
   void scan() {
-    for (const std::uint32_t pid : context_.procfs.pids()) {
-      if (links_.contains(pid)) {
-        continue;
-      }
-      if (auto found = find_attachable(context_.procfs, pid, context_.settings.attach)) {
-        add({pid, found->user}, std::move(found->socket));
+    for (const std::uint32_t pid : context_.procfs.threaded_pids()) {
+      if (!links_.contains(pid) && !workers_.is_busy_with(pid)) {
+        probe(pid);
       }
     }
+  }
+
+  /// Attaches to the process if a rule matches it, and detaches if none does any longer.
+  void probe(std::uint32_t pid) {
+    const auto find = [procfs = context_.procfs, pid, rules = context_.settings.attach] {
+      return find_attachable(procfs, pid, rules);
+    };
+    workers_.run(pid, find, [this, pid, reloads = reloads_](std::optional<Attachable> found) {
+      if (reloads != reloads_) {
+        return;  // The rules have changed meanwhile.
+      }
+      const auto known = links_.find(pid);
+      if (found && known == links_.end()) {
+        add({pid, found->user}, std::move(found->socket));
+      } else if (!found && known != links_.end() && known->second->channel().is_attached()) {
+        known->second->close();
+      }
+    });
   }
 
   asio::io_context& io_;
@@ -175,8 +197,10 @@ class Source::Links : public std::enable_shared_from_this<Links> {
   std::filesystem::path path_;
   FileDescriptor socket_file_;
   Unix::acceptor acceptor_;
+  WorkerPool workers_;  // Its jobs' subjects are pids.
   std::map<std::uint32_t, std::shared_ptr<Link>> links_;
   std::deque<std::pair<Nanos, Unix::socket>> turned_away_;
+  std::uint64_t reloads_ = 0;
   Nanos next_scan_ = 0;
   Nanos patient_until_ = 0;
 
@@ -184,8 +208,7 @@ class Source::Links : public std::enable_shared_from_this<Links> {
 };
 
 Source::Source(EventLoop& loop, Context context, std::filesystem::path state_directory)
-    : links_{std::make_shared<Links>(loop.context(), std::move(context),
-                                     std::move(state_directory))} {}
+    : links_{std::make_shared<Links>(loop, std::move(context), std::move(state_directory))} {}
 
 Source::~Source() { links_->stop_listening(); }
 

@@ -1,7 +1,6 @@
 #include "incidents/suspects.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace clrtap::incidents {
 namespace {
@@ -54,14 +53,9 @@ std::uint32_t VisiblePids::of(const Trigger& trigger) {
   return found == containers_->pids.end() ? 0 : found->second;
 }
 
-bool matches(const process::Match& match, const metrics::Subject& process, const Trigger& trigger) {
-  process::Traits traits{
+process::Traits exported_traits(const metrics::Subject& process) {
+  return {
       .app = process.app, .unit = info_label(process, "unit"), .user = info_label(process, "user")};
-  if (match.command_line && !process.exited) {
-    traits.command_line = fmt::format(
-        "{}", fmt::join(process::Procfs{}.describe(VisiblePids{}.of(trigger)).arguments, " "));
-  }
-  return match.holds_for(traits);
 }
 
 Trigger trigger_on_demand(const std::string& target, const std::vector<metrics::Subject>& processes,

@@ -21,8 +21,8 @@ class VisiblePids {
   std::optional<process::Procfs::Containers> containers_;
 };
 
-/// `app` is the exported name. The command line is read from /proc, so only a running one matches.
-bool matches(const process::Match& match, const metrics::Subject& process, const Trigger& trigger);
+/// What a rule can match, apart from the command line. `app` is the exported name.
+process::Traits exported_traits(const metrics::Subject& process);
 
 /// What `clrtap capture` was asked for: a pid, an app, or if empty the whole of this host. Throws
 /// std::runtime_error unless there is just one such process.

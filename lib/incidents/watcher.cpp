@@ -2,6 +2,7 @@
 
 #include "incidents/suspects.hpp"
 #include "lttng/relay_folders.hpp"
+#include "process/naming.hpp"
 
 namespace clrtap::incidents {
 namespace {
@@ -115,9 +116,6 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
   }
   Job job = new_job(Job::Kind::write);
   Trigger& trigger = job.trigger = trigger_for(process, table_);
-  if (!matches(rule.match, process, trigger)) {
-    return;
-  }
   trigger.measure = rule.measure;
   trigger.value = value;
   trigger.limit = rule.limit;
@@ -126,7 +124,42 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
   trigger.time = pause ? pause->end : trigger.time;
   job.command = rule.command;
   job.command_timeout = rule.command_timeout;
-  ledger_.start_cooldown(process.host, process.app, monotonic_now(), config_.incidents.cooldown);
+
+  const process::Traits traits = exported_traits(process);
+  if (!rule.match.command_line) {
+    if (rule.match.holds_for(traits)) {
+      write_unless_cooling(std::move(job));
+    }
+    return;
+  }
+  // Reading a command line hangs while the process is stuck in a file system. Several rules may
+  // trip at once, so each has a read of its own.
+  const std::uint32_t pid = process.exited ? 0 : VisiblePids{}.of(trigger);
+  const auto rule_number = static_cast<std::uint64_t>(&rule - config_.incidents.rules.data());
+  const std::uint64_t subject = (rule_number << 32U) | pid;
+  if (pid == 0 || command_line_readers_.is_busy_with(subject)) {
+    return;
+  }
+  command_line_readers_.run(
+      subject,
+      [pid, traits, match = rule.match] {
+        process::Traits all = traits;
+        all.command_line = process::traits_of(process::Procfs{}.describe(pid)).command_line;
+        return match.holds_for(all);
+      },
+      [this, job](bool matches) {
+        if (matches) {
+          write_unless_cooling(job);
+        }
+      });
+}
+
+void Watcher::write_unless_cooling(Job job) {
+  const Trigger& trigger = job.trigger;
+  if (is_cooling(trigger.host, trigger.app)) {
+    return;
+  }
+  ledger_.start_cooldown(trigger.host, trigger.app, monotonic_now(), config_.incidents.cooldown);
   write(std::move(job), [](const Result& /*result*/) {});
 }
 

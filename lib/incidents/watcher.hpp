@@ -6,6 +6,7 @@
 #include "incidents/streaks.hpp"
 #include "incidents/workers.hpp"
 #include "page/incident.hpp"
+#include "support/worker_pool.hpp"
 
 namespace clrtap::incidents {
 
@@ -20,7 +21,11 @@ class Watcher {
 
   /// `config` and `table` must outlive it, and after start() so must it the loop's run.
   Watcher(EventLoop& loop, config::Config& config, process::ProcessTable& table, Hooks hooks)
-      : loop_{loop}, config_{config}, table_{table}, hooks_{std::move(hooks)} {}
+      : loop_{loop},
+        config_{config},
+        table_{table},
+        hooks_{std::move(hooks)},
+        command_line_readers_{loop} {}
 
   /// Call persist() first to resume.
   void start();
@@ -46,6 +51,7 @@ class Watcher {
   /// Does nothing if the rule does not match, or the app is cooling down.
   void trip(const Rule& rule, const metrics::Subject& process, double value,
             const std::optional<LongPause>& pause);
+  void write_unless_cooling(Job job);
   void capture(const std::string& target, const Workers::Done& reply);
   void write(Job job, Workers::Done reply);
   void note(const Result& result, std::string_view failure);
@@ -58,6 +64,7 @@ class Watcher {
   config::Config& config_;
   process::ProcessTable& table_;
   Hooks hooks_;
+  WorkerPool command_line_readers_;
   Ledger ledger_;
   Streaks streaks_;
   /// Each process's longest, and since when it waits: a process may have no name yet.

@@ -69,6 +69,8 @@ void EmbeddedDaemon::start(const std::vector<std::string>& arguments) {
 }
 
 bool EmbeddedDaemon::running() {
+  // Never waits: even a killed process stays for as long as a disk or a debugger holds it.
+  std::erase_if(unreaped_, [](pid_t pid) { return ::waitpid(pid, nullptr, WNOHANG) != 0; });
   if (pid_ != 0 && (identity_.empty() || identity_of(pid_) != identity_)) {
     const std::string last_words = was_asked_to_stop_ ? "" : last_line_of(path_of(log_));
     log::info("{} has ended{}{}", program_,
@@ -114,7 +116,7 @@ void EmbeddedDaemon::kill() {
 void EmbeddedDaemon::forget() {
   // The group has the session daemon's consumers, which hold the shared memory.
   ::kill(-pid_, SIGKILL);
-  ::waitpid(pid_, nullptr, 0);
+  unreaped_.push_back(pid_);
   pid_ = 0;
   std::error_code ignored;
   std::filesystem::remove(pid_file_, ignored);

@@ -40,6 +40,7 @@ class EmbeddedDaemon {
   std::filesystem::path log_file_;
   FileDescriptor log_;  // What the daemon writes to, even if that has been removed.
   pid_t pid_ = 0;
+  std::vector<pid_t> unreaped_;
   std::string identity_;
   Nanos started_ = 0;
   bool was_asked_to_stop_ = false;

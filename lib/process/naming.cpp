@@ -4,6 +4,8 @@
 #include <pwd.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace clrtap::process {
@@ -108,12 +110,26 @@ std::string gc_mode(const clr::RuntimeStart& start) {
                      (start.startup_flags & concurrent) != 0 ? "_concurrent" : "");
 }
 
-std::string user_name(std::uint32_t user) {
+std::optional<std::string> try_user_name(std::uint32_t user) {
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 4096> storage{};
-  ::getpwuid_r(user, &entry, storage.data(), storage.size(), &found);
-  return found == nullptr ? std::to_string(user) : clean_name(entry.pw_name);
+  const Nanos asked = monotonic_now();
+  const int error = ::getpwuid_r(user, &entry, storage.data(), storage.size(), &found);
+  if (found != nullptr) {
+    return clean_name(entry.pw_name);
+  }
+  // Some NSS modules report a server that has timed out as "no such user".
+  const bool was_slow = elapsed(asked, monotonic_now()) > second;
+  constexpr std::array temporary_errors{EAGAIN, EINTR, EIO, EMFILE, ENFILE, ENOMEM, ETIMEDOUT};
+  if (was_slow || std::ranges::count(temporary_errors, error) > 0) {
+    return std::nullopt;
+  }
+  return std::to_string(user);
+}
+
+std::string user_name(std::uint32_t user) {
+  return try_user_name(user).value_or(std::to_string(user));
 }
 
 }  // namespace clrtap::process

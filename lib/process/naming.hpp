@@ -2,6 +2,7 @@
 
 // Each function returns empty text where it cannot tell.
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,7 +34,10 @@ std::string version_in_path(const std::string& runtime_library);
 std::string runtime_version(const clr::RuntimeStart& start);
 std::string gc_mode(const clr::RuntimeStart& start);
 
-/// The user's name on this host, or else the number.
+/// The user's name on this host, or the number if the user has none. Nothing if the lookup failed
+/// and a later one may succeed. It can hang, so the daemon calls it only off the event loop.
+std::optional<std::string> try_user_name(std::uint32_t user);
+/// The same, with the number for a failure too.
 std::string user_name(std::uint32_t user);
 
 }  // namespace clrtap::process

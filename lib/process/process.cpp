@@ -30,6 +30,9 @@ constexpr Metric partly_instrumented{
     .kind = Kind::gauge,
     .help = "1 if only such events have come as need no EnableEventLog, so series are missing."};
 
+constexpr std::string_view command_line_lookup = "command line";
+constexpr std::string_view user_lookup = "user's name";
+
 /// How long a process may take to load its entry assembly before it is exported without it.
 constexpr Nanos naming_patience = 5 * second;
 /// A runtime's start event is among its first, so anything this much older is another process's.
@@ -118,7 +121,6 @@ bool Process::predates(Nanos time) const {
 }
 
 void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now) {
-  const Description description = procfs.describe(visible_pid);
   const auto usage = procfs.usage(visible_pid);
   if (!usage && procfs.is_hidden(visible_pid)) {
     presence = Presence::unknown;
@@ -132,11 +134,32 @@ void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now
   visible_pid_ = visible_pid;
   start_ticks_ = usage->start_ticks;
   metrics_.usage().update(now, *usage);
-  traits_ = traits_of(description);
-  container_ = container_in(description.control_groups);
-  user_ = description.user;
+}
+
+void Process::ask_for_description(Lookups& lookups,
+                                  const std::function<void(std::optional<Description>)>& done) {
+  if (presence == Presence::running && !std::exchange(has_asked_for_description_, true)) {
+    lookup_wait_ = {command_line_lookup, monotonic_now()};
+    lookups.describe(visible_pid_, start_ticks_, done);
+  }
+}
+
+void Process::learn_description(const std::optional<Description>& description) {
+  lookup_wait_.reset();
+  if (!description || description->user == clr::Origin::unknown_user) {
+    return;  // It has ended meanwhile, and its events must name it.
+  }
+  traits_ = traits_of(*description);
+  container_ = container_in(description->control_groups);
+  user_ = description->user;
   if (runtime_version_.empty()) {
-    runtime_version_ = version_in_path(description.runtime_library);
+    runtime_version_ = version_in_path(description->runtime_library);
+  }
+}
+
+void Process::look_up_user(Lookups& lookups) {
+  if (traits_.user.empty() && user_ != clr::Origin::unknown_user) {
+    traits_.user = lookups.user_name(user_).value_or("");
   }
 }
 
@@ -157,7 +180,10 @@ void Process::mark_exited(Nanos time) {
   metrics_.thread_pool().expire(never);
 }
 
-void Process::try_to_name(const Host& host, const std::vector<Rule>& rules) {
+void Process::try_to_name(const Host& host, const std::vector<Rule>& rules, Lookups* lookups) {
+  if (lookup_wait_ && lookup_wait_->what == command_line_lookup) {
+    return;
+  }
   if (traits_.app.empty()) {
     traits_.app = app_of_assembly(stated_assembly_);
   }
@@ -174,8 +200,20 @@ void Process::try_to_name(const Host& host, const std::vector<Rule>& rules) {
     traits_.app = "unknown";
   }
   if (user_ != clr::Origin::unknown_user) {
-    traits_.user = host.local ? user_name(user_) : std::to_string(user_);
+    if (lookups != nullptr) {
+      look_up_user(*lookups);
+    } else {
+      traits_.user = std::to_string(user_);
+    }
+    if (traits_.user.empty()) {
+      lookup_wait_ = lookup_wait_.value_or(LookupWait{user_lookup, monotonic_now()});
+      // Unless a rule needs the user's name, that is only a label, which can be added later.
+      if (!lookup_wait_->is_overdue() || depends_on_user(rules, traits_)) {
+        return;
+      }
+    }
   }
+  lookup_wait_.reset();
   const Rule* rule = find_rule(rules, traits_);
   app_ = rule != nullptr && !rule->name.empty() ? rule->name : traits_.app;
   if (rule != nullptr) {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "collectors/process_metrics.hpp"
-#include "process/procfs.hpp"
+#include "process/lookups.hpp"
 #include "process/rules.hpp"
 
 namespace clrtap::process {
@@ -64,8 +64,25 @@ class Process {
   void poll(const Procfs& procfs, Nanos now);
   void mark_exited(Nanos time);
 
-  /// Fixes the name for good, if enough is known or no more can be expected.
-  void try_to_name(const Host& host, const std::vector<Rule>& rules);
+  /// Asks for its command line and the like, if it runs and has not asked before. `done` is to
+  /// pass the answer to learn_description(), unless the process has been forgotten by then.
+  void ask_for_description(Lookups& lookups,
+                           const std::function<void(std::optional<Description>)>& done);
+  void learn_description(const std::optional<Description>& description);
+  /// Learns the user's name, if that is not known yet and `lookups` has it by now.
+  void look_up_user(Lookups& lookups);
+  struct LookupWait {
+    std::string_view what;
+    Nanos since = 0;
+    /// Whether the lookup seems to hang. A healthy one takes a millisecond or so.
+    [[nodiscard]] bool is_overdue() const { return elapsed(since, monotonic_now()) > second; }
+  };
+  /// Set while it lacks a name because a lookup has not returned.
+  [[nodiscard]] const std::optional<LookupWait>& lookup_wait() const { return lookup_wait_; }
+
+  /// Fixes the name for good, if enough is known or no more can be expected. It never guesses at
+  /// what a lookup may yet tell. `lookups` is for a local host, and otherwise null.
+  void try_to_name(const Host& host, const std::vector<Rule>& rules, Lookups* lookups);
   [[nodiscard]] bool is_exported() const { return !app_.empty() && !ignored_; }
   [[nodiscard]] bool is_ignored() const { return ignored_; }
   [[nodiscard]] bool is_named() const { return !app_.empty(); }
@@ -88,6 +105,9 @@ class Process {
   bool seen_by_lttng_ = false;
   bool has_answered_ = false;  // On its diagnostics socket.
   bool had_diagnostics_ = false;
+  // These two are not in the checkpoint, so the next run repeats a lookup that was under way.
+  bool has_asked_for_description_ = false;
+  std::optional<LookupWait> lookup_wait_;
   Nanos eventpipe_since_ = never;
   std::uint32_t user_ = clr::Origin::unknown_user;
   std::uint32_t visible_pid_ = 0;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/bytes.hpp"
+#include "support/log.hpp"
 
 namespace clrtap::process {
 namespace {
@@ -38,8 +39,19 @@ bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
 
 struct ProcessTable::Index : boost::unordered_flat_map<clr::ProcessKey, Process*, KeyHash> {};
 
-ProcessTable::ProcessTable(const Settings& settings, const Procfs* procfs, Health& health)
-    : settings_{settings}, procfs_{procfs}, health_{health}, latest_{std::make_unique<Index>()} {}
+ProcessTable::ProcessTable(const Settings& settings, Lookups* lookups, Health& health)
+    : settings_{settings},
+      lookups_{lookups},
+      procfs_{lookups == nullptr ? nullptr : &lookups->procfs()},
+      health_{health},
+      latest_{std::make_unique<Index>()} {
+  if (lookups_ != nullptr) {
+    lookups_->on_user_found = [this] {
+      name_newcomers();
+      label_users();
+    };
+  }
+}
 
 ProcessTable::~ProcessTable() = default;
 
@@ -165,9 +177,11 @@ void ProcessTable::forget_if(const std::function<bool(const Process&)>& conditio
     if (!process->is_named()) {
       Host finished = hosts_[process->key.host];
       finished.progress = never - 1;
-      process->try_to_name(finished, settings_.rules);
+      try_to_name(*process, finished);
     }
-    if (process->presence == Presence::unknown) {
+    if (!process->is_named()) {
+      health_.on_drop(Drop::process_limit, 1);  // Its counts go to no app rather than a wrong one.
+    } else if (process->presence == Presence::unknown) {
       if (former_names_.size() >= settings_.limit) {
         former_names_.erase(former_names_.begin());
       }
@@ -222,10 +236,58 @@ void ProcessTable::on_progress(clr::HostId host, Nanos time) {
 
 void ProcessTable::name_newcomers() {
   look_up_newcomers();
+  describe_newcomers();
   std::erase_if(unnamed_, [&](Process* process) {
-    process->try_to_name(host_of(*process), settings_.rules);
+    try_to_name(*process, host_of(*process));
     return process->is_named();
   });
+}
+
+void ProcessTable::describe_newcomers() {
+  if (lookups_ == nullptr) {
+    return;
+  }
+  for (Process* process : unnamed_) {
+    process->ask_for_description(*lookups_, [this, id = process->id](const auto& description) {
+      const auto asker = std::ranges::find(unnamed_, id, &Process::id);
+      if (asker != unnamed_.end()) {
+        (*asker)->learn_description(description);
+        name_newcomers();
+      }
+    });
+  }
+}
+
+void ProcessTable::try_to_name(Process& process, const Host& host) {
+  process.try_to_name(host, settings_.rules, host.local ? lookups_ : nullptr);
+}
+
+void ProcessTable::label_users() {
+  for (const auto& process : processes_) {
+    if (process->is_named() && hosts_[process->key.host].local) {
+      process->look_up_user(*lookups_);
+    }
+  }
+}
+
+void ProcessTable::warn_of_hung_lookups() {
+  for (const Process* process : unnamed_) {
+    if (const auto wait = process->lookup_wait(); wait && wait->is_overdue()) {
+      log::warning("pid {} is counted, but has no series until the lookup of its {} returns",
+                   process->key.pid, wait->what);
+    }
+  }
+}
+
+Nanos ProcessTable::exported_until(clr::HostId host) const {
+  Nanos until = hosts_.at(host).progress;
+  for (const Process* process : unnamed_) {
+    const auto wait = process->lookup_wait();
+    if (process->key.host == host && wait && !wait->is_overdue()) {
+      until = std::min(until, process->first_seen);
+    }
+  }
+  return until;
 }
 
 void ProcessTable::tend() {
@@ -234,6 +296,11 @@ void ProcessTable::tend() {
       process->poll(*procfs_, clock());
     }
   }
+  if (lookups_ != nullptr) {
+    name_newcomers();
+    label_users();
+    warn_of_hung_lookups();
+  }
   // By the host's progress: while clrtap is blind, silence says nothing and events may yet come.
   forget_if([&](const Process& process) {
     const Nanos keep =
@@ -241,7 +308,8 @@ void ProcessTable::tend() {
     const Host host = host_of(process);
     const bool host_has_gone = host.labelled && host.progressed_at != 0 &&
                                elapsed(host.progressed_at, clock()) > settings_.keep_silent;
-    return host_has_gone || elapsed(quiet_since(process), host.progress) > keep;
+    return !process.lookup_wait() &&
+           (host_has_gone || elapsed(quiet_since(process), host.progress) > keep);
   });
   full_ = false;
 }

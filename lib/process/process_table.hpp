@@ -25,8 +25,8 @@ struct Settings : collectors::Settings {
 /// Routes each event to its process's collectors, and keeps the list of processes.
 class ProcessTable final : public clr::EventSink {
  public:
-  /// `procfs` may be null if no host is local. All three must outlive the table.
-  ProcessTable(const Settings& settings, const Procfs* procfs, Health& health);
+  /// `lookups` may be null if no host is local. All three must outlive the table.
+  ProcessTable(const Settings& settings, Lookups* lookups, Health& health);
   ~ProcessTable();
 
   /// Hosts are numbered in the order in which they are added, from zero.
@@ -46,6 +46,9 @@ class ProcessTable final : public clr::EventSink {
   void on_progress(clr::HostId host, Nanos time) override;
   /// The process that takes, or took, the latest event. Null if that was dropped.
   [[nodiscard]] const Process* recipient() const { return recent_; }
+
+  /// The host's progress, or less while a newcomer's series are about to appear.
+  [[nodiscard]] Nanos exported_until(clr::HostId host) const;
 
   /// Polls /proc for the running processes, and forgets those that have been gone long enough.
   void tend();
@@ -73,10 +76,15 @@ class ProcessTable final : public clr::EventSink {
   void make_room();
   void forget_if(const std::function<bool(const Process&)>& condition);
   void name_newcomers();
+  void describe_newcomers();
+  void try_to_name(Process& process, const Host& host);
+  void label_users();
+  void warn_of_hung_lookups();
   [[nodiscard]] Host host_of(const Process& process) const;
   metrics::Subject subject_of(Process& process, metrics::Window window);
 
   const Settings& settings_;
+  Lookups* lookups_;
   const Procfs* procfs_;
   Health& health_;
   std::vector<Host> hosts_;

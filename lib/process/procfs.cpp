@@ -138,6 +138,16 @@ Description Procfs::describe(std::uint32_t pid) const {
 
 std::vector<std::uint32_t> Procfs::pids() const { return numbered_entries(root_); }
 
+std::vector<std::uint32_t> Procfs::threaded_pids() const {
+  std::vector<std::uint32_t> found = pids();
+  std::erase_if(found, [this](std::uint32_t pid) {
+    // The folder has a link for each thread, and two of its own.
+    std::error_code hidden;
+    return std::filesystem::hard_link_count(root_ / std::to_string(pid) / "task", hidden) <= 3;
+  });
+  return found;
+}
+
 std::optional<clr::ProcessKey> Procfs::key_of(std::uint32_t pid) const {
   const std::string status = read(pid, "status");
   const auto pids = status_values(status, "NSpid:\t");
@@ -180,7 +190,7 @@ std::optional<std::filesystem::path> Procfs::temporary_folder(std::uint32_t pid)
 
 Procfs::Containers Procfs::containers() const {
   Containers found{.complete = own_namespace_ == initial_namespace && !read(1, "stat").empty()};
-  for (const std::uint32_t pid : pids()) {
+  for (const std::uint32_t pid : threaded_pids()) {
     if (namespace_of(root_ / std::to_string(pid)) == own_namespace_) {
       continue;
     }

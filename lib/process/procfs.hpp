@@ -27,6 +27,9 @@ struct Description {
 };
 
 /// The processes that this one can see, by their pids as it sees them.
+///
+/// describe() and temporary_folder() read a process's memory, and hang while that process is stuck
+/// in a file system. The daemon calls them only off the event loop.
 class Procfs {
  public:
   explicit Procfs(std::filesystem::path root = "/proc");
@@ -39,6 +42,9 @@ class Procfs {
   [[nodiscard]] bool is_hidden(std::uint32_t pid) const;
   [[nodiscard]] Description describe(std::uint32_t pid) const;
   [[nodiscard]] std::vector<std::uint32_t> pids() const;
+  /// Those with several threads, as every .NET process has. This leaves out a process that is stuck
+  /// in exec(), most of whose files in /proc would hang a reader.
+  [[nodiscard]] std::vector<std::uint32_t> threaded_pids() const;
   /// How its events name it. Nothing for another user's container, without CAP_SYS_PTRACE.
   [[nodiscard]] std::optional<clr::ProcessKey> key_of(std::uint32_t pid) const;
   /// False only if it is known to have no thread of LTTng-UST's.
@@ -50,7 +56,7 @@ class Procfs {
     std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> pids;  // By namespace and pid.
     bool complete = true;  // Whether a process that is not listed does not exist.
   };
-  /// The processes in other pid namespaces. Those of other users need CAP_SYS_PTRACE.
+  /// The threaded processes in other pid namespaces. Those of other users need CAP_SYS_PTRACE.
   [[nodiscard]] Containers containers() const;
 
  private:

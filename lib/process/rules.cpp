@@ -23,10 +23,19 @@ bool Pattern::matches_all_of(const std::string& text) const {
 }
 
 bool Match::holds_for(const Traits& traits) const {
+  return holds_apart_from_user(traits) && (!user || user->matches_all_of(traits.user));
+}
+
+bool Match::holds_apart_from_user(const Traits& traits) const {
   return (!app || app->matches_all_of(traits.app)) &&
          (!command_line || command_line->found_in(traits.command_line)) &&
-         (!unit || unit->matches_all_of(traits.unit)) &&
-         (!user || user->matches_all_of(traits.user));
+         (!unit || unit->matches_all_of(traits.unit));
+}
+
+bool depends_on_user(const std::vector<Rule>& rules, const Traits& traits) {
+  const auto first = std::ranges::find_if(
+      rules, [&](const Rule& rule) { return rule.match.holds_apart_from_user(traits); });
+  return first != rules.end() && first->match.user.has_value();
 }
 
 const Rule* find_rule(const std::vector<Rule>& rules, const Traits& traits) {

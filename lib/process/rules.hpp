@@ -42,6 +42,7 @@ struct Match {
   std::optional<Pattern> user;
 
   [[nodiscard]] bool holds_for(const Traits& traits) const;
+  [[nodiscard]] bool holds_apart_from_user(const Traits& traits) const;
 };
 
 struct Rule {
@@ -50,6 +51,9 @@ struct Rule {
   metrics::Labels labels;
   bool ignore = false;
 };
+
+/// Whether it takes the user's name to tell which rule matches first.
+bool depends_on_user(const std::vector<Rule>& rules, const Traits& traits);
 
 /// The first rule that matches, or null.
 const Rule* find_rule(const std::vector<Rule>& rules, const Traits& traits);

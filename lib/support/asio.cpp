@@ -91,9 +91,16 @@ Task<> TcpClient::connect(Endpoint endpoint) {
   auto token = asio::redirect_error(asio::use_awaitable, error);
   const std::string port = std::to_string(endpoint.port);
   state.failure.clear();
-  state.begin_operation();
-  const auto addresses = co_await state.resolver.async_resolve(endpoint.host, port, token);
-  state.end_operation(error);
+  // Asio looks up all names on one thread, where a numeric address must not wait behind a name
+  // whose server hangs.
+  std::vector<Tcp::endpoint> addresses{
+      {asio::ip::make_address(endpoint.host, error), endpoint.port}};
+  if (error) {
+    state.begin_operation();
+    const auto found = co_await state.resolver.async_resolve(endpoint.host, port, token);
+    state.end_operation(error);
+    addresses.assign(found.begin(), found.end());
+  }
   state.begin_operation();
   co_await asio::async_connect(state.socket, addresses, token);
   state.end_operation(error);

@@ -20,6 +20,8 @@ class FileDescriptor {
   ~FileDescriptor();
 
   [[nodiscard]] int get() const { return descriptor_; }
+  /// The caller takes over the duty to close it.
+  int release() { return std::exchange(descriptor_, -1); }
   explicit operator bool() const { return descriptor_ >= 0; }
 
  private:
