@@ -78,6 +78,33 @@ conda_install() {
   done
 }
 
+# nuget_install FOLDER VERSION: Microsoft's build of a runtime, with the SDK's host, in FOLDER.
+nuget_install() {
+  local folder=$1 version=$2 machine project log
+  [[ ! -x $folder/dotnet ]] || return 0
+  machine=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  project=$(mktemp -d) # Outside the tree, whose NuGet.config has no package source.
+  cat >"$project/runtime.csproj" <<XML
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>net\$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+    <UseAppHost>false</UseAppHost>
+    <NuGetAudit>false</NuGetAudit>
+  </PropertyGroup>
+  <ItemGroup>
+    <PackageDownload Include="Microsoft.NETCore.App.Runtime.$machine" Version="[$version]" />
+  </ItemGroup>
+</Project>
+XML
+  log=$(DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 dotnet restore "$project" \
+    --packages "$project/packages" --disable-build-servers 2>&1) || fail "$log"
+  local pack=$project/packages/microsoft.netcore.app.runtime.$machine/$version/runtimes/$machine
+  install -D -t "$folder/shared/Microsoft.NETCore.App/$version" "$pack"/native/* "$pack"/lib/*/*
+  install -D -t "$folder/host/fxr/$version" "$pack/native/libhostfxr.so"
+  install "$(command -v dotnet)" "$folder"
+  rm -r "$project"
+}
+
 need_dotnet_sdk() {
   local own=$PWD/build/dotnet-sdk package
   [[ ! -x $own/lib/dotnet/dotnet ]] || PATH=$own/lib/dotnet:$PATH

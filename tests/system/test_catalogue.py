@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from harness.app import GC_MODES, App
+from harness.app import GC_MODES, LTTNG_HAS_CONTENTION, App
 from harness.backends import Carbon
 from harness.daemon import Daemon
 from harness.lttng import lttng, sessions
@@ -27,9 +27,12 @@ def test_pauses_heap_and_contention_match_the_runtime(machine, daemon, mode):
     )
     scrape = daemon.caught_up()
 
-    assert scrape.sum("dotnet_monitor_lock_contentions_total") == account["contentions"] >= 20
-    assert scrape.sum("dotnet_monitor_lock_wait_duration_seconds_count") == account["contentions"]
-    assert scrape.sum("dotnet_monitor_lock_wait_time_seconds_total") > 20 * 0.004
+    if LTTNG_HAS_CONTENTION:
+        assert scrape.sum("dotnet_monitor_lock_contentions_total") == account["contentions"] >= 20
+        assert (
+            scrape.sum("dotnet_monitor_lock_wait_duration_seconds_count") == account["contentions"]
+        )
+        assert scrape.sum("dotnet_monitor_lock_wait_time_seconds_total") > 20 * 0.004
 
     paused = scrape.sum("dotnet_gc_pause_time_seconds_total")
     assert scrape.sum("dotnet_gc_pause_duration_seconds_sum") == pytest.approx(paused)

@@ -1,7 +1,7 @@
 """On the bytes that a relay stored, lib/ctf and libbabeltrace2 give the same events."""
 
 import pytest
-from harness.app import App
+from harness.app import LTTNG_HAS_CONTENTION, App
 from harness.daemon import Daemon
 from harness.lttng import lttng, record, traces
 from harness.machine import CLRTAP
@@ -38,8 +38,9 @@ def test_both_decoders_give_the_same_fields(machine, services):
     events = agreed_events(machine, services.output)
     assert len(events) == live_events
     text = "\n".join(events)
-    for sample in ("GCStart_V2 ", " __data__=x", " DurationNs=0x", "捕获异常".encode().hex()):
+    for sample in ("GCStart_V2 ", " __data__=x", "捕获异常".encode().hex()):
         assert sample in text
+    assert (" DurationNs=0x" in text) == LTTNG_HAS_CONTENTION
 
     events = agreed_events(machine, machine.folder / "unflushed")
     times = sorted(int(event.split()[0]) for event in events)

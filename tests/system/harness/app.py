@@ -11,6 +11,8 @@ GC_MODES = {
     "concurrent": {"COMPlus_gcConcurrent": "1"},
     "server": {"COMPlus_gcServer": "1"},
 }
+# .NET 11 sends no contention events to LTTng.
+LTTNG_HAS_CONTENTION = int(os.environ.get("CLRTAP_TEST_RUNTIME", "0").split(".")[0]) < 11
 SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
 DIES_IN_MID_WRITE = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
 

@@ -72,6 +72,12 @@ class Machine:
         assert result.returncode == 0 or not check, f"{command}: {result.stdout}{result.stderr}"
         return result
 
+    def mount(self, folder):
+        """Returns a path at which every user can reach `folder`."""
+        target = Path(tempfile.mkdtemp(dir=MOUNTS))
+        self.run("mount", "--bind", folder, target)
+        return target
+
     def folder_of(self, user):
         folder = self.folder / f"user-{user}"
         folder.mkdir(exist_ok=True)
