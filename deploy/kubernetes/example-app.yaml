@@ -1,4 +1,4 @@
-# What a pod adds to be monitored: an init container, variables and three volumes. The app's image
+# What a pod adds to be monitored: an init container, variables and two volumes. The app's image
 # needs glibc 2.36 or later, as the official .NET 8 images have, and nothing of LTTng.
 apiVersion: v1
 kind: Pod
@@ -15,7 +15,6 @@ spec:
         capabilities: {drop: [ALL]}
       volumeMounts:
         - {name: clrtap-libraries, mountPath: /libraries}
-        - {name: lttng-wait, mountPath: /dev/shm/lttng-ust-wait-8}
   containers:
     - name: app
       image: shop-api:1.0
@@ -36,13 +35,9 @@ spec:
       volumeMounts:
         - {name: clrtap-libraries, mountPath: /usr/lib/clrtap, readOnly: true}
         - {name: lttng-sockets, mountPath: /run/lttng, readOnly: true}
-        - {name: lttng-wait, mountPath: /dev/shm/lttng-ust-wait-8, readOnly: true}
   volumes:
     - name: clrtap-libraries
       emptyDir: {}
     # The folder and not the socket, which is replaced whenever the session daemon starts.
     - name: lttng-sockets
       hostPath: {path: /run/lttng, type: DirectoryOrCreate}
-    # The session daemon wakes waiting apps through this file. The 8 is LTTng 2.13's protocol.
-    - name: lttng-wait
-      hostPath: {path: /dev/shm/lttng-ust-wait-8, type: FileOrCreate}

@@ -1,10 +1,16 @@
 """The Kubernetes manifests give an app and the daemon all that they need."""
 
+import re
+import signal
+
+import pytest
 from harness.app import App, assert_exact
+from harness.bridge import WAIT_FILE
 from harness.daemon import Daemon
 from harness.doctor import Diagnosis
-from harness.machine import CLRTAP
-from harness.pods import BRIDGE, app_command, manifests, start_daemon_set
+from harness.lttng import Lttng
+from harness.machine import CLRTAP, SOURCE
+from harness.pods import BRIDGE, app_command, example_pod, manifests, start_daemon_set
 from harness.waiting import eventually
 
 WORK = "allocate=200 throw=1000 collect=1 collect=2"
@@ -38,15 +44,55 @@ def test_a_pod_finds_a_daemon_set_that_starts_later_and_is_then_replaced(machine
     for _ in range(2):
         start_daemon_set(machine, daemon)
         eventually(daemon.is_ready)
-        eventually(lambda: app.do("throw=1") and counted(daemon, "dotnet_exceptions_total"), 30)
-        before = daemon.caught_up().sum("dotnet_exceptions_total")
-        app.do("throw=500")
-        assert daemon.caught_up().sum("dotnet_exceptions_total") == before + 500
+        assert_counted_from_now_on(daemon, app)
         daemon.stop()
 
 
-def counted(daemon, metric):
-    return daemon.scrape().series(metric, app="Workload")
+def assert_counted_from_now_on(daemon, app):
+    def exceptions():
+        return sum(each.value for each in daemon.caught_up().series("dotnet_exceptions_total"))
+
+    at_first = exceptions()
+    eventually(lambda: app.do("throw=1") and exceptions() > at_first, 30)
+    before = exceptions()
+    app.do("throw=500")
+    assert exceptions() == before + 500
+
+
+def docker_volumes():
+    """The host's path of each `-v` in the documented `docker run`."""
+    return re.findall(r" -v (/\S+?):", (SOURCE / "docs/fleet.md").read_text())
+
+
+def test_the_docker_recipe_mounts_only_folders_as_the_pod_does():
+    # Docker makes a folder for a path that is missing, even where a file belongs.
+    mounts = [mount["mountPath"] for mount in example_pod()["containers"][0]["volumeMounts"]]
+    assert mounts == ["/usr/lib/clrtap", "/run/lttng"]
+    assert docker_volumes() == ["/srv/clrtap-libraries", "/run/lttng"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
+def test_a_container_starts_before_the_hosts_daemon_and_outlives_it(machine, how):
+    app = App(machine, app_command(machine))
+    services = Lttng(machine).start()
+    daemon = Daemon(machine, lttng=services.config).start()
+    assert_counted_from_now_on(daemon, app)
+    if how == signal.SIGKILL:
+        services.kill("sessiond")
+    else:
+        services.signal("sessiond", how)
+        services.daemons["sessiond"].wait(20)
+    services.start("sessiond")
+    assert_counted_from_now_on(daemon, app)
+
+
+def test_a_pod_that_mounts_the_wait_file_as_in_the_first_release_is_counted(machine):
+    pod = example_pod()
+    pod["volumes"].append({"name": "wait", "hostPath": {"path": WAIT_FILE, "type": "FileOrCreate"}})
+    mount = {"name": "wait", "mountPath": WAIT_FILE, "readOnly": True}
+    pod["containers"][0]["volumeMounts"].append(mount)
+    app = App(machine, app_command(machine, pod=pod))
+    assert_counted_from_now_on(Daemon(machine).start(), app)
 
 
 def test_an_unprivileged_service_names_a_container_from_its_events(machine, services):

@@ -13,10 +13,8 @@ BRIDGE = MOUNTS / "build/lib/clrtap"
 
 
 def manifests(name):
-    """By kind. They name the wait file of the image's LTTng, and the tests run this system's."""
+    """By kind."""
     text = (SOURCE / "deploy/kubernetes" / name).read_text()
-    library = next(Path("/usr/lib").glob("*/liblttng-ust.so.1")).read_bytes()
-    text = text.replace("lttng-ust-wait-8", re.search(rb"lttng-ust-wait-\d+", library)[0].decode())
     return {document["kind"]: document for document in yaml.safe_load_all(text)}
 
 
@@ -41,17 +39,22 @@ def make_volumes(machine, pod):
     return paths
 
 
-def app_command(machine, without=()):
+def example_pod():
+    return manifests("example-app.yaml")["Pod"]["spec"]
+
+
+def app_command(machine, without=(), pod=None, host=()):
     """The example pod: its own pid, mount and network namespaces, and a root that has only
-    .NET, the workload and the C and C++ libraries. `without` names volumes to leave out."""
-    pod = manifests("example-app.yaml")["Pod"]["spec"]
+    .NET, the workload and the C and C++ libraries. `without` names volumes to leave out.
+    `host` is a command prefix for both containers."""
+    pod = pod or example_pod()
     (init,), (app,) = pod["initContainers"], pod["containers"]
     volumes = make_volumes(machine, pod)
     mounted = {mount["mountPath"]: volumes[mount["name"]] for mount in init["volumeMounts"]}
     assert init["command"][:2] == ["clrtap-prepare-app", "/usr/lib/clrtap"]
     prepare = SOURCE / "deploy/docker/prepare-app.sh"
     arguments = [BRIDGE, mounted[init["command"][2]]]
-    machine.run(*confined(init), "sh", "-s", *arguments, input=prepare.read_text())
+    machine.run(*host, *confined(init), "sh", "-s", *arguments, input=prepare.read_text())
 
     runtime = next(DOTNET.parent.glob("shared/Microsoft.NETCore.App/*/libcoreclr.so"))
     libraries = set(re.findall(r"\s(/\S+) \(", machine.run("ldd", DOTNET, runtime).stdout))
@@ -79,7 +82,7 @@ def app_command(machine, without=()):
     start = ["chroot", f"--userspec={user}:{user}", ".", str(DOTNET), "/app/Workload.dll", "serve"]
     script.append("mount --move . /; exec " + shlex.join(["env", *variables, *start]))
     namespaces = ["--pid", "--mount", "--net", "--fork", "--kill-child"]
-    return ["unshare", *namespaces, "sh", "-ec", "\n".join(script)]
+    return [*host, "unshare", *namespaces, "sh", "-ec", "\n".join(script)]
 
 
 def start_daemon_set(machine, daemon):
