@@ -21,7 +21,7 @@ int upper_bound();
 /// Raises the soft limit to the hard one, as the runtime does a moment after it loads the bridge.
 void raise_limit();
 
-/// Before 2.15, UST fills a table with a bit for each descriptor up to the hard limit: 128 MB under
+/// UST 2.13 fills a table with a bit for each descriptor up to the hard limit: 128 MB under
 /// the limit of 2^30 that some container runtimes set. This lowers such a limit to 2^24.
 void cap_huge_limit();
 

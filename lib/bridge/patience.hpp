@@ -11,9 +11,9 @@ namespace clrtap::bridge {
 /// therefore tells the others, by waking a futex in a file that they all map.
 class Patience {
  public:
-  static constexpr Nanos slice = 35 * millisecond;
+  static constexpr Nanos slice = 40 * millisecond;
   /// A daemon counts as hung after this many slices in a row without progress.
-  static constexpr int quiet_slices = 10;
+  static constexpr int quiet_slices = 7;
 
   /// Ends after `limit` whatever the progress.
   explicit Patience(Nanos limit) : deadline_{now() + limit} {}

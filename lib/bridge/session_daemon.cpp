@@ -3,6 +3,7 @@
 #include <lttng/ust-ctl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -40,11 +41,13 @@ SessionDaemon::SessionDaemon(WaitFile::Owner owner) : wait_file_{owner} {
 }
 
 void SessionDaemon::meet_other_apps(Patience& patience) const {
-  // Apps in containers share the daemon's folder, but not the wait file.
+  // Apps in containers share the daemon's folder, but not the wait file. Apps of all users must
+  // choose alike, so the pid file serves only if all can read it.
   std::array<char, 2 * sizeof(folder_)> pid_file{};
   join(pid_file, folder_.data(), "lttng-sessiond.pid");
-  patience.meet_others_at(pid_file.data());
-  patience.meet_others_at(wait_file_.path());
+  struct stat status{};
+  const bool is_public = ::stat(pid_file.data(), &status) == 0 && (status.st_mode & S_IROTH) != 0;
+  patience.meet_others_at(is_public ? pid_file.data() : wait_file_.path());
 }
 
 SessionDaemon::State SessionDaemon::probe(Patience& patience) {

@@ -35,7 +35,19 @@ bool has_enough_descriptors(WaitGuard::App app) {
   return descriptors::are_free(needed);
 }
 
+bool load_support() {
+  if constexpr (LTTNG_UST_MINOR_VERSION < 15) {
+    descriptors::cap_huge_limit();
+  }
+  return ust.has_support() || ust.load_support();
+}
+
 }  // namespace
+
+Tracer::Tracer(Providers& providers) : providers_{providers} {
+  // UST's libraries register for membarrier, which takes 10 ms once a process has a second thread.
+  load_support();
+}
 
 std::optional<Trouble> Tracer::check_surroundings(Patience& patience) {
   using File = WaitFile::State;
@@ -86,10 +98,7 @@ std::optional<Trouble> Tracer::load(WaitGuard::App app) {
   if (!has_enough_descriptors(app)) {
     return Trouble::no_descriptors;
   }
-  if constexpr (LTTNG_UST_MINOR_VERSION < 15) {
-    descriptors::cap_huge_limit();
-  }
-  if (!ust.has_support() && !ust.load_support()) {
+  if (!load_support()) {
     return Trouble::no_ust;
   }
   Patience patience{app == WaitGuard::App::starting ? longest_wait_at_start : longest_wait_later};

@@ -14,8 +14,8 @@ namespace clrtap::bridge {
 /// Brings UST into the app, unless that could harm the app. One thread uses it at a time.
 class Tracer {
  public:
-  /// Call it on the thread that loads the runtime.
-  explicit Tracer(Providers& providers) : providers_{providers} {}
+  /// Call it on the thread that loads the runtime, before the bridge starts any thread.
+  explicit Tracer(Providers& providers);
 
   /// Loads UST and describes the events to it, or says why not. After daemon_hung, UST may be
   /// loaded all the same, and then goes on connecting by itself.

@@ -150,7 +150,14 @@ std::optional<Trouble> Watcher::check_connection() {
 /// left, drops the connection and starts again, without a pause.
 Trouble Watcher::withdraw() {
   note_loss();
-  is_withdrawn_ = true;
+  if (!std::exchange(is_withdrawn_, true)) {
+    last_connected_ = now();
+  }
+  // A listener that was in its pause of 5 s connects once more. After that, the search through an
+  // app's full table of descriptors would be wasted.
+  if (now() - last_connected_ > 10 * second) {
+    return Trouble::no_descriptors;
+  }
   for (SessionDaemon& daemon : tracer_.daemons()) {
     daemon.wait_file().hold_listener();
   }
@@ -161,6 +168,7 @@ Trouble Watcher::withdraw() {
     if (!connection_.exists()) {
       break;
     }
+    last_connected_ = now();
     connection_.shut_down();
     sleep_for(5 * millisecond);
   }

@@ -64,6 +64,7 @@ class Watcher {
   bool was_recording_ = false;
   bool is_answered_ = false;
   bool is_withdrawn_ = false;
+  Nanos last_connected_ = 0;  // Kept only while withdrawn.
   std::optional<Nanos> half_connected_since_;
   BackOff back_off_;
 };

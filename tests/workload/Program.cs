@@ -59,6 +59,10 @@ internal static class Program
             case "contend-lock": Diagnostics.ContendLock(amount); break;
             case "listen": Diagnostics.Listen(); break;
             case "threads-paced": Diagnostics.ChurnPaced(amount); break;
+            case "use-descriptors": Resources.UseDescriptors(amount); break;
+            case "free-descriptors": Resources.FreeDescriptors(); break;
+            case "throw-in-background": Resources.ThrowInBackground(amount); break;
+            case "start-children": Resources.StartChildren(amount); break;
             default: throw new ArgumentException($"unknown step {step}");
         }
     }
