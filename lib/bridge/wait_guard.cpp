@@ -7,17 +7,29 @@
 namespace clrtap::bridge {
 namespace {
 
-/// How often the process's other threads have gone to sleep. UST's do after each message.
-long sleeps_of_other_threads() {
-  rusage process{};
-  rusage thread{};
-  ::getrusage(RUSAGE_SELF, &process);
-  ::getrusage(RUSAGE_THREAD, &thread);
-  return process.ru_nvcsw - thread.ru_nvcsw;
+Nanos cpu_time_of(const rusage& usage) {
+  return ((usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * second) +
+         ((usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000);
 }
 
-/// More than UST's threads need to settle once they have connected.
-constexpr long sleeps_that_show_progress = 6;
+/// What the process's other threads have done so far.
+struct Activity {
+  long sleeps;     // UST sleeps after each message from the daemon.
+  Nanos cpu_time;  // It maps a large buffer without sleeping.
+
+  static Activity so_far() {
+    rusage process{};
+    rusage thread{};
+    ::getrusage(RUSAGE_SELF, &process);
+    ::getrusage(RUSAGE_THREAD, &thread);
+    return {process.ru_nvcsw - thread.ru_nvcsw, cpu_time_of(process) - cpu_time_of(thread)};
+  }
+
+  /// The margins are more than UST's threads need to settle once they have connected.
+  [[nodiscard]] bool is_well_beyond(const Activity& earlier) const {
+    return sleeps - earlier.sleeps >= 6 || cpu_time - earlier.cpu_time >= 2 * millisecond;
+  }
+};
 
 struct ExitGuard {
   static void run() {
@@ -41,16 +53,15 @@ void WaitGuard::finish() {
 
 void WaitGuard::wait_while_served() {
   bool is_connected = false;
-  long sleeps = 0;
+  Activity seen{};
   do {
     if (!is_connected) {
       // Until then UST is not waiting for the daemon, but for the disk or a CPU.
       is_connected = Connection::find().is_whole();
-      sleeps = sleeps_of_other_threads();
+      seen = Activity::so_far();
       patience_.note_progress();
-    } else if (app_ == App::starting &&
-               sleeps_of_other_threads() - sleeps >= sleeps_that_show_progress) {
-      sleeps = sleeps_of_other_threads();
+    } else if (app_ == App::starting && Activity::so_far().is_well_beyond(seen)) {
+      seen = Activity::so_far();
       patience_.note_progress();
       patience_.tell_others();
     }
