@@ -1,11 +1,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <csignal>
 #include <cstdio>
-#include <future>
-#include <thread>
+#include <cstring>
 
 #include "config/config.hpp"
 #include "daemon/commands.hpp"
@@ -13,59 +10,12 @@
 #include "metrics/app_sums.hpp"
 #include "recording/recording.hpp"
 #include "recording/report.hpp"
+#include "recording/supervision.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace clrtap::commands {
 namespace {
-
-/// Holds back the signals that end the program, so that scratch folders are removed first. If that
-/// takes long, as when the output's reader has stalled, the signal is let through.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigset_t held;
-    ::sigemptyset(&held);
-    for (const int signal : endings) {
-      ::sigaddset(&held, signal);
-    }
-    ::pthread_sigmask(SIG_BLOCK, &held, &previous_);
-    watcher_ = std::thread{[this, done = done_.get_future()] {
-      for (bool was_pending = false; done.wait_for(patience) == std::future_status::timeout;) {
-        if (std::exchange(was_pending, is_pending())) {
-          release();
-        }
-      }
-    }};
-  }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() {
-    done_.set_value();
-    watcher_.join();
-    release();
-  }
-
-  static bool is_pending() {
-    sigset_t pending;
-    ::sigpending(&pending);
-    return std::ranges::any_of(endings, [&](int signal) {
-      struct sigaction action{};  // One that is ignored, as under nohup, is pending too.
-      return ::sigismember(&pending, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
-             action.sa_handler != SIG_IGN;
-    });
-  }
-
- private:
-  static constexpr std::array endings{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-  static constexpr std::chrono::seconds patience{1};
-
-  void release() const { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
-  sigset_t previous_{};
-  std::promise<void> done_;
-  std::thread watcher_;
-};
 
 /// One line on standard error that is rewritten in place, if that is a terminal.
 class StatusLine {
@@ -110,17 +60,13 @@ void allow_many_files() {
 }
 
 recording::Outcome read_recording(const config::Config& config, const std::filesystem::path& trace,
-                                  bool as_graphite) {
-  const HeldSignals held;
+                                  bool as_graphite,
+                                  std::shared_ptr<const recording::ScratchFolder> scratch) {
   StatusLine status;
   exporters::GraphiteSlots slots;
   recording::Options options{.processes = config.processes, .interval = config.graphite.interval};
-  options.on_status = [&](const std::string& line) {
-    if (HeldSignals::is_pending()) {
-      throw std::runtime_error{"interrupted"};
-    }
-    status.show(line);
-  };
+  options.scratch = std::move(scratch);
+  options.on_status = [&](const std::string& line) { status.show(line); };
   if (as_graphite) {
     options.on_flush = [&](const metrics::Snapshot& snapshot, std::uint64_t stamp) {
       status.clear();
@@ -130,13 +76,32 @@ recording::Outcome read_recording(const config::Config& config, const std::files
   return recording::replay(trace, std::move(options));
 }
 
+/// The exit status for a replay that another process has done.
+int status_of(const recording::Ending& ending) {
+  if (ending.interruption != 0) {
+    recording::end_by(ending.interruption);
+  }
+  if (ending.crash != 0) {
+    throw std::runtime_error{
+        fmt::format("the reader has crashed ({}): the trace is damaged, or memory is short",
+                    ::strsignal(ending.crash))};
+  }
+  return ending.status;
+}
+
 }  // namespace
 
 int replay(const std::filesystem::path& config_file, const std::filesystem::path& trace,
            const std::string& format) {
   const config::Config config = config::load(config_file);
   allow_many_files();
-  recording::Outcome outcome = read_recording(config, trace, format == "graphite");
+  auto scratch = std::make_shared<const recording::ScratchFolder>();
+  if (const auto ending = recording::fork_and_supervise()) {
+    scratch.reset();  // This removes whatever the child has left.
+    return status_of(*ending);
+  }
+  recording::Outcome outcome =
+      read_recording(config, trace, format == "graphite", std::move(scratch));
   if (format == "report") {
     write_output(recording::report_text(outcome));
   } else if (format == "json") {

@@ -14,7 +14,7 @@ std::uint8_t size_of(const Field& field) {
       field.type.kind == Type::Kind::integer || field.type.kind == Type::Kind::real;
   if (!is_number || bits < fewest || bits > 64 || !std::has_single_bit(bits) ||
       field.array_length.value_or(0) > max_array_length) {
-    throw BadData{"field '" + field.name + "' has a type that clrtap cannot read"};
+    throw UnsupportedType{"field '" + field.name + "' has a type that clrtap cannot read"};
   }
   return static_cast<std::uint8_t>(bits / 8);
 }

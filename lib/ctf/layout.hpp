@@ -12,6 +12,12 @@
 
 namespace clrtap::ctf {
 
+/// Valid CTF, but of a kind that the runtime's tracepoints never use.
+class UnsupportedType : public BadData {
+ public:
+  using BadData::BadData;
+};
+
 /// Where a field lies in a record: at a fixed offset within one run.
 struct Place {
   enum class Kind : std::uint8_t { absent, integer, real, bytes };
@@ -69,7 +75,7 @@ class Record {
 class Layout {
  public:
   Layout() = default;
-  /// Lays the structs end to end. Throws BadData on a type that LTTng-UST's tracepoints never use.
+  /// Lays the structs end to end. Throws UnsupportedType or another BadData.
   explicit Layout(const std::vector<Struct>& structs);
 
   /// The last field of that name.

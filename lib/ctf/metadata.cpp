@@ -49,6 +49,7 @@ void Metadata::append_text(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); at += slice) {
     for (Block& block : parser_.append(text.substr(at, slice))) {
       if (block.keyword == "trace") {
+        uuid_ = block.text("uuid");
         packet_header_ = Layout{{block.structure("packet.header")}};
       } else if (block.keyword == "env") {
         environment_ = std::move(block);
@@ -60,6 +61,14 @@ void Metadata::append_text(std::string_view text) {
         add_event(std::move(block));
       }
     }
+  }
+}
+
+void Metadata::append_statements(std::string_view text) {
+  parser_.drop_unfinished();  // It is what an earlier call left when it threw.
+  append_text(text);
+  if (parser_.drop_unfinished()) {
+    throw BadData{"the metadata has an unfinished statement"};
   }
 }
 

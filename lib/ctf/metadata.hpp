@@ -44,7 +44,11 @@ class Metadata {
   /// BadData.
   void append(std::string_view bytes);
   void append_text(std::string_view text);
+  /// Takes text that ends with a whole statement. Throws BadData if it does not, or is damaged.
+  /// Later statements can still be appended after that.
+  void append_statements(std::string_view text);
 
+  [[nodiscard]] const std::string& uuid() const { return uuid_; }
   [[nodiscard]] const Layout& packet_header() const { return packet_header_; }
   [[nodiscard]] bool has_streams() const { return !streams_.empty(); }
   /// Throws BadData if there is none.
@@ -63,6 +67,7 @@ class Metadata {
   std::size_t event_classes_ = 0;
   std::size_t fields_ = 0;
   TsdlParser parser_;
+  std::string uuid_;
   Layout packet_header_;
   Block environment_;
   Block clock_;

@@ -3,11 +3,10 @@
 namespace clrtap::ctf {
 
 Packet::Packet(const Metadata& metadata, std::string_view bytes) {
-  constexpr std::uint32_t magic = 0xC1FC1FC1;
   Record record;
   const Layout& header = metadata.packet_header();
   const std::size_t header_end = header.read(bytes, 0, record);
-  if (record.integer(header.find("magic")) != magic) {
+  if (record.integer(header.find("magic")) != packet_magic) {
     throw BadData{"a packet lacks CTF's magic number, or came before its metadata"};
   }
   stream_ = &metadata.stream_class(record.integer(header.find("stream_id")));

@@ -6,6 +6,8 @@
 
 namespace clrtap::ctf {
 
+constexpr std::uint32_t packet_magic = 0xC1FC1FC1;
+
 /// One packet of a data stream. Anything that does not fit the metadata throws BadData.
 class Packet {
  public:
@@ -25,26 +27,9 @@ class Packet {
     shift_ += offset;
   }
 
-  /// Calls `visit(const EventClass&, time, const Record&)` for each event, without allocating.
-  template <class Visitor>
-  void for_each_event(Visitor&& visit) const {
-    const auto& classes = stream_->events;
-    const EventHeader header = stream_->header;
-    Record record;
-    Cursor cursor{.offset = first_event_, .time = begin_time - shift_};
-    while (cursor.offset < content_.size()) {
-      const std::uint32_t id =
-          header.compact || header.aligned ? read_header(cursor) : read_packed_large_header(cursor);
-      if (id >= classes.size() || !classes[id]) {
-        throw BadData{"a packet has an event that the metadata does not describe"};
-      }
-      const EventClass& event_class = *classes[id];
-      cursor.offset = event_class.layout.read(content_, cursor.offset, record);
-      visit(event_class, cursor.time + shift_, record);
-    }
-  }
+  [[nodiscard]] const StreamClass& stream_class() const { return *stream_; }
 
- private:
+  /// A position between two events, with the time of the earlier one, before any shift.
   struct Cursor {
     std::size_t offset;
     std::uint64_t time;
@@ -55,6 +40,36 @@ class Packet {
     }
   };
 
+  [[nodiscard]] Cursor first_event() const {
+    return {.offset = first_event_, .time = begin_time - shift_};
+  }
+  [[nodiscard]] bool has_event(const Cursor& cursor) const {
+    return cursor.offset < content_.size();
+  }
+  /// Points `record` at the event after `cursor`, and moves the cursor past that event.
+  [[gnu::always_inline]] const EventClass& read_event(Cursor& cursor, Record& record) const {
+    const auto& classes = stream_->events;
+    const EventHeader header = stream_->header;
+    const std::uint32_t id =
+        header.compact || header.aligned ? read_header(cursor) : read_packed_large_header(cursor);
+    if (id >= classes.size() || !classes[id]) {
+      throw BadData{"a packet has an event that the metadata does not describe"};
+    }
+    cursor.offset = classes[id]->layout.read(content_, cursor.offset, record);
+    return *classes[id];
+  }
+
+  /// Calls `visit(const EventClass&, time, const Record&)` for each event, without allocating.
+  template <class Visitor>
+  void for_each_event(Visitor&& visit) const {
+    Record record;
+    for (Cursor cursor = first_event(); has_event(cursor);) {
+      const EventClass& event_class = read_event(cursor, record);
+      visit(event_class, cursor.time + shift_, record);
+    }
+  }
+
+ private:
   /// The short form that nearly every event has on x86.
   std::uint32_t read_packed_large_header(Cursor& cursor) const {
     constexpr std::size_t size = 6;

@@ -38,8 +38,13 @@ std::size_t end_of_events(const Metadata& metadata, const PacketHead& head, std:
 PacketHead::PacketHead(const Metadata& metadata, std::string_view bytes) {
   const Layout& header = metadata.packet_header();
   context_at_ = header.read(bytes, 0, context_);
-  const bool has_magic = context_.integer(header.find("magic")) == 0xC1FC1FC1;
-  stream_ = &metadata.stream_class(context_.integer(header.find("stream_id")));
+  const bool has_magic = context_.integer(header.find("magic")) == packet_magic;
+  stream_id_ = context_.integer(header.find("stream_id"));
+  if (const Place instance = header.find("stream_instance_id");
+      instance.kind == Place::Kind::integer) {
+    stream_instance_ = context_.integer(instance);
+  }
+  stream_ = &metadata.stream_class(stream_id_);
   size_ = stream_->packet_context.read(bytes, context_at_, context_);
   if (!has_magic || content_size() < size_ || content_size() > get("packet_size") / 8) {
     throw BadData{"a packet's header is damaged"};
@@ -52,7 +57,11 @@ std::uint64_t PacketHead::get(std::string_view field) const {
 
 void PacketHead::set(std::string& packet, std::string_view field, std::uint64_t value) const {
   const Place place = stream_->packet_context.find(field);
-  std::memcpy(&packet.at(context_at_ + place.offset), &value, place.size);
+  // Only the first run lies at a fixed offset, and LTTng's context is one run.
+  if (place.run != 0 || context_at_ + place.offset + place.size > packet.size()) {
+    throw BadData{"a packet's context is not one of LTTng's"};
+  }
+  std::memcpy(&packet[context_at_ + place.offset], &value, place.size);
 }
 
 std::string cut_packet(const Metadata& metadata, std::string packet, Nanos from, Nanos until,

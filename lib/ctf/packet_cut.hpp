@@ -18,12 +18,16 @@ class PacketHead {
   [[nodiscard]] std::uint64_t get(std::string_view field) const;
   void set(std::string& packet, std::string_view field, std::uint64_t value) const;
   [[nodiscard]] std::uint64_t content_size() const { return get("content_size") / 8; }
+  [[nodiscard]] std::uint64_t stream_id() const { return stream_id_; }
+  [[nodiscard]] std::optional<std::uint64_t> stream_instance() const { return stream_instance_; }
   /// Where the events start.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool has_aligned_events() const { return stream_->header.aligned; }
 
  private:
   const StreamClass* stream_ = nullptr;
+  std::uint64_t stream_id_ = 0;
+  std::optional<std::uint64_t> stream_instance_;
   Record context_;
   std::size_t context_at_ = 0;
   std::size_t size_ = 0;

@@ -197,6 +197,16 @@ bool TsdlParser::scan(char character) {
   return false;
 }
 
+bool TsdlParser::drop_unfinished() {
+  const bool had_begun =
+      inside_ != Inside::code || statement_.find_first_not_of(" \t\r\n") != std::string::npos;
+  statement_.clear();
+  inside_ = Inside::code;
+  previous_ = 0;
+  depth_ = 0;
+  return had_begun;
+}
+
 std::vector<Block> TsdlParser::append(std::string_view text) {
   const auto is_in_comment = [this] {
     return inside_ == Inside::comment || inside_ == Inside::line_comment;

@@ -34,6 +34,9 @@ class TsdlParser {
   /// Returns the blocks that `text` completes. Throws BadData.
   std::vector<Block> append(std::string_view text);
 
+  /// Forgets a statement that has begun but not ended. Returns whether there was one.
+  bool drop_unfinished();
+
   /// What earlier statements have named.
   struct Scope {
     std::map<std::string, Type, std::less<>> aliases;

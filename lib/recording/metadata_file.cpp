@@ -32,10 +32,20 @@ MetadataFile::MetadataFile(const std::filesystem::path& folder) {
   }
   is_whole = rest.empty();
   if (!is_whole) {
-    constexpr std::string_view block_end = "\n};\n";
     const std::size_t last = text.rfind(block_end);
     text.resize(last == std::string::npos ? 0 : last + block_end.size());
   }
+}
+
+bool MetadataFile::is_of_kernel() const {
+  return text.find("domain = \"kernel\";") != std::string::npos;
+}
+
+bool MetadataFile::is_written_by_lttng() const {
+  const auto has = [this](std::string_view part) { return text.find(part) != std::string::npos; };
+  // The tracer's name does not tell, as a converted trace keeps it. The variant `v` in the event
+  // header is LTTng's alone.
+  return has("variant <") && has("} v;") && !has("byte_order = be;\n\tpacket.header");
 }
 
 }  // namespace clrtap::recording

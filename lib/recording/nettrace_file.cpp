@@ -15,9 +15,6 @@ namespace {
 
 using eventpipe::NettraceDecoder;
 
-/// Later than any real event, and early enough that adding to it cannot overflow.
-constexpr Nanos end_of_time = Nanos{1} << 62U;
-
 /// Passes the file to `consume`, which feeds `decoder`. Throws BadData if it is cut or damaged.
 void decode_file(const std::filesystem::path& path, const NettraceDecoder& decoder,
                  const std::function<std::size_t(std::string_view)>& consume) {

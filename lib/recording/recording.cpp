@@ -3,7 +3,6 @@
 #include "eventpipe/nettrace.hpp"
 #include "recording/lttng_folder.hpp"
 #include "recording/nettrace_file.hpp"
-#include "recording/scratch_folder.hpp"
 #include "recording/zip.hpp"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
@@ -12,15 +11,17 @@ namespace clrtap::recording {
 namespace {
 
 /// A file's format is told by its first bytes. Each format has one branch here.
-void read_recorded_file(const std::filesystem::path& file, Replay& replay) {
+void read_recorded_file(const std::filesystem::path& file, const ScratchFolder& scratch,
+                        Replay& replay) {
   const auto start = read_file(file, 8);
   if (!start) {
     throw_errno("cannot read " + file.string());
   }
   if (start->starts_with("PK")) {
-    const ScratchFolder scratch;
-    unpack_traces(file, scratch.path(), ZipLimits::for_file(file, scratch.path()), replay);
-    read_lttng_folder(scratch.path(), replay);
+    scratch.create();
+    const std::filesystem::path& folder = scratch.path();
+    unpack_traces(file, folder, ZipLimits::for_file(file, folder), replay);
+    read_lttng_folder(folder, replay);
   } else if (start->starts_with(eventpipe::nettrace_magic)) {
     read_nettrace(file, replay);
   } else {
@@ -37,12 +38,13 @@ Outcome replay(const std::filesystem::path& path, Options options) {
   if (error) {
     throw std::system_error{error, "cannot read " + path.string()};
   }
+  const auto scratch = options.scratch;
   Replay replay{std::move(options)};
   try {
     if (is_directory(status)) {
       read_lttng_folder(path, replay);
     } else if (is_regular_file(status)) {
-      read_recorded_file(path, replay);
+      read_recorded_file(path, *scratch, replay);
     } else {
       throw BadData{"it is neither a folder nor a regular file"};
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/bytes.hpp"
 #include "support/text.hpp"
 
 namespace clrtap::recording {
@@ -142,6 +143,17 @@ void Replay::note_damage(const std::string& text) {
     first_damage_ = text;
   }
   warn(text);
+}
+
+void Replay::unless_unreadable(const std::string& name, const std::function<void()>& open) {
+  show_status("Opening " + name);
+  try {
+    open();
+  } catch (const BadData& error) {
+    note_damage(name + " cannot be read: " + error.what());
+  } catch (const std::system_error& error) {
+    note_damage(error.what());
+  }
 }
 
 Outcome Replay::finish() {

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "collectors/pipeline.hpp"
 #include "process/process_table.hpp"
 #include "recording/outcome.hpp"
+#include "recording/scratch_folder.hpp"
 
 namespace clrtap::recording {
+
+/// Later than any real event, and early enough that adding to it cannot overflow.
+constexpr Nanos end_of_time = Nanos{1} << 62U;
 
 struct Options {
   process::Settings processes;
@@ -15,8 +20,10 @@ struct Options {
   /// Unix time. Processes then expire, as those of a remote host do in the daemon.
   std::function<void(const metrics::Snapshot&, std::uint64_t unix_seconds)> on_flush;
   Nanos interval = 10 * second;
-  /// Called many times a second with a line for a person. It may throw, to stop the replay.
+  /// Called many times a second with a line for a person.
   std::function<void(const std::string&)> on_status = [](const std::string& /*line*/) {};
+  /// Where a zip is unpacked.
+  std::shared_ptr<const ScratchFolder> scratch = std::make_shared<ScratchFolder>();
 };
 
 /// What the reader of each format delivers to: the events of all hosts, in order of Unix time.
@@ -45,6 +52,8 @@ class Replay {
   void warn(const std::string& text);
   /// Warns, and marks the outcome as incomplete.
   void note_damage(const std::string& text);
+  /// Calls `open`, and notes it as damage if the file or folder `name` cannot be read.
+  void unless_unreadable(const std::string& name, const std::function<void()>& open);
   [[nodiscard]] const std::string& first_damage() const { return first_damage_; }
 
   Outcome finish();

@@ -1,29 +1,20 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
-
-#include "support/files.hpp"
 
 namespace clrtap::recording {
 
-/// A new private folder under TMPDIR, removed with all that it holds.
+/// A private folder under TMPDIR, removed with all that it holds. The name is chosen before the
+/// folder is needed, so that a parent process can remove what a killed child has left.
 class ScratchFolder {
  public:
-  ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "clrtap-replay-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) {
-      throw_errno("cannot create " + name);
-    }
-    path_ = name;
-  }
+  ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
+  ~ScratchFolder();
 
+  /// Call it once. Throws std::system_error.
+  void create() const;
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:

@@ -36,16 +36,15 @@ class Utf8Locale {
 class ZipReader {
  public:
   ZipReader(const std::filesystem::path& file, std::uint64_t max_entries, Replay& replay)
-      : max_entries_{max_entries}, replay_{replay} {
-    archive_read_support_format_zip(archive_.get());
-    if (archive_read_open_filename(archive_.get(), file.c_str(), mebibyte) != ARCHIVE_OK) {
+      : file_{file}, max_entries_{max_entries}, replay_{replay} {
+    if (!open()) {
       throw BadData{"it cannot be read as a zip: " + error()};
     }
   }
 
   /// The path of the next regular file.
   std::optional<std::filesystem::path> next() {
-    while (!broken_) {
+    while (!broken_ || reopen()) {
       archive_entry* entry = nullptr;
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF || !succeeded(status >= ARCHIVE_WARN)) {
@@ -78,6 +77,25 @@ class ZipReader {
   }
 
  private:
+  bool open() {
+    archive_.reset(archive_read_new());
+    archive_read_support_format_zip(archive_.get());
+    return archive_read_open_filename(archive_.get(), file_.c_str(), mebibyte) == ARCHIVE_OK;
+  }
+
+  /// libarchive reads nothing more after an error in one entry, so this starts again and passes
+  /// over the entries up to that one. It takes time for each entry, and so is done only so often.
+  bool reopen() {
+    constexpr unsigned max_reopenings = 100;
+    broken_ = ++reopenings_ > max_reopenings || !open();
+    for (std::uint64_t passed = 0; passed < entries_ && !broken_; ++passed) {
+      archive_entry* entry = nullptr;
+      const int status = archive_read_next_header(archive_.get(), &entry);
+      broken_ = status != ARCHIVE_OK && status != ARCHIVE_WARN;
+    }
+    return !broken_;
+  }
+
   [[nodiscard]] std::string error() const {
     const char* text = archive_error_string(archive_.get());
     return text == nullptr ? "it ends early" : text;
@@ -92,9 +110,10 @@ class ZipReader {
   }
 
   Utf8Locale locale_;
-  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
-                                                                  archive_read_free};
+  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{nullptr, archive_read_free};
+  std::filesystem::path file_;
   std::uint64_t entries_ = 0;
+  unsigned reopenings_ = 0;
   std::uint64_t max_entries_;
   bool broken_ = false;
   Replay& replay_;

@@ -120,14 +120,40 @@ def test_an_impossible_packet_size_ends_its_stream(machine, offset, size):
     assert result.returncode == 1 and "Garbage collections" in result.stdout
 
 
-def test_a_signal_ends_a_replay_whose_reader_has_stalled(machine):
+def test_a_zip_is_read_past_a_damaged_entry(machine):
+    archive = zip_of_golden(machine)
+    with zipfile.ZipFile(archive, "a") as appended:
+        appended.write(TRACE / "metadata", "second/metadata")
+        first = appended.infolist()[0]
+        for stream in TRACE.glob("channel*"):
+            appended.write(stream, f"second/{stream.name}")
+    with archive.open("r+b") as file:
+        file.seek(first.header_offset + len(first.FileHeader()))
+        file.write(b"\xff" * 8)
+    result = replay(machine, archive, check=False)
+    assert result.returncode == 1 and "zip is truncated or damaged" in result.stderr
+    assert replay(machine, TRACE).stdout.split("\n\n")[1].strip() in result.stdout
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE])
+def test_a_signal_ends_a_stalled_replay_and_leaves_nothing(machine, ending):
+    scratch = machine.folder / "scratch"
+    scratch.mkdir()
     config = machine.folder / "config.yaml"
     config.write_text("graphite: {interval: 1s, by_name: true}")
-    command = CLRTAP, "replay", TRACE, "--format", "graphite", "--config", config
-    process = machine.start(*command, stdout=subprocess.PIPE, pipesize=4096)
-    assert os.read(process.stdout.fileno(), 1)
-    process.terminate()
-    assert process.wait(timeout=30) == -signal.SIGTERM
+    command = CLRTAP, "replay", zip_of_golden(machine), "--format", "graphite", "--config", config
+    process = machine.start(
+        *command,
+        env={"TMPDIR": str(scratch)},
+        stdout=subprocess.PIPE,
+        pipesize=4096,
+        # A shell has its background jobs ignore SIGINT, and the tests may be one.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert os.read(process.stdout.fileno(), 1) and list(scratch.iterdir())
+    process.stdout.close() if ending == signal.SIGPIPE else process.send_signal(ending)
+    assert process.wait(timeout=30) == -ending
+    assert not list(scratch.iterdir()) and not machine.processes()
 
 
 def test_a_damaged_stream_does_not_stop_the_others(machine):

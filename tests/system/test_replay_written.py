@@ -4,6 +4,7 @@ throw events, and a loss cannot be aimed at the middle of a pause."""
 import struct
 
 import pytest
+from harness.damage import MEMORY_LIMIT, measured_replay, zip_of
 from harness.replay import replay, replayed
 
 FIELDS = {
@@ -90,6 +91,13 @@ def test_a_short_packed_event_is_counted_and_left_out(machine):
     scrape = replayed(machine, trace, check=False)
     assert scrape.sum("clrtap_dropped_total", reason="malformed_event") == 1
     assert scrape.sum("dotnet_exceptions_total") == 1
+
+
+def test_a_length_that_the_library_trusts_ends_with_status_1_in_little_memory(machine):
+    trace = write(machine, packet(0, 9, event(1, HEAP_STATS, 10_000_000)))
+    result = measured_replay(machine, zip_of(machine, trace))
+    assert result.status == 1 and "damaged" in result.errors
+    assert result.peak_memory < MEMORY_LIMIT and not result.left_behind
 
 
 def test_processes_past_the_limit_are_not_lost_in_silence(machine):
