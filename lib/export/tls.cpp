@@ -46,6 +46,8 @@ std::shared_ptr<ssl::context> make_tls_context(const TlsSettings& settings) {
     context->set_verify_callback([](bool /*verified*/, auto& /*chain*/) { return true; });
   } else if (settings.clients != not_asked) {
     use(settings.client_authorities, [&](auto pem) { context->add_certificate_authority(pem); });
+    // As in Prometheus, each certificate in the file is trusted, even if it is not a root.
+    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(handle), X509_V_FLAG_PARTIAL_CHAIN);
   }
   return context;
 }

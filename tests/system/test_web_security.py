@@ -13,10 +13,11 @@ URL = "https://127.0.0.1:10464/metrics"
 TLS = {"cert_file": "server.crt", "key_file": "server.key"}
 
 
-def make_certificate(machine, name):
-    """Self-signed, so each is also its own authority."""
+def make_certificate(machine, name, issuer=None):
+    """Self-signed unless `issuer` has the files of another. Each can be an authority."""
     files = machine.folder / f"{name}.crt", machine.folder / f"{name}.key"
     options = "req -x509 -newkey ed25519 -nodes -addext subjectAltName=IP:127.0.0.1".split()
+    options += ["-CA", issuer[0], "-CAkey", issuer[1]] if issuer else []
     machine.run("openssl", *options, "-subj", f"/CN={name}", "-out", files[0], "-keyout", files[1])
     return files
 
@@ -64,6 +65,22 @@ def test_prometheus_scrapes_with_a_certificate_and_a_password_and_others_cannot(
     assert attempt(certificate=None) == attempt(certificate=stranger) == 0
     assert status(machine, url=URL.replace("https", "http")) == 0
     eventually(lambda: prometheus.value("clrtap_ready") == 1, timeout=40)
+
+
+def test_an_intermediate_authority_admits_its_own_clients_and_no_others(machine):
+    authority, _ = make_certificate(machine, "server")
+    root = make_certificate(machine, "root")
+    ours, sibling = (make_certificate(machine, name, root) for name in ("ours", "sibling"))
+    clients = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "ours.crt"}
+    start(configured(machine, tls_server_config=TLS | clients))
+
+    def attempt(issuer, chain=()):
+        certificate, key = make_certificate(machine, "client", issuer)
+        certificate.write_text("".join(file.read_text() for file in (certificate, *chain)))
+        return status(machine, "--cacert", authority, "--cert", certificate, "--key", key)
+
+    assert attempt(ours) == attempt(ours, [ours[0], root[0]]) == 200
+    assert attempt(sibling, [sibling[0], root[0]]) == attempt(root, [root[0]]) == 0
 
 
 def test_files_take_effect_when_they_change_but_never_open_the_door(machine):
