@@ -19,6 +19,7 @@ void GraphiteQueue::push(Batch batch, std::size_t byte_limit) {
 void GraphiteQueue::pop() {
   bytes_ -= entries_.front().batch->size();
   entries_.pop_front();
+  ++removed_;
   written_ -= written_ > 0 ? 1 : 0;
 }
 
@@ -32,8 +33,8 @@ void GraphiteQueue::mark_written(const Batch& batch) {
   }
 }
 
-void GraphiteQueue::confirm() {
-  while (written_ > 0) {
+void GraphiteQueue::confirm(std::uint64_t mark) {
+  while (written_ > 0 && removed_ < mark) {
     pop();
   }
 }

@@ -24,8 +24,10 @@ class GraphiteQueue {
   /// The oldest batch that the current connection has not carried, or null.
   [[nodiscard]] Batch next() const;
   void mark_written(const Batch& batch);
-  /// The peer has read all that was written.
-  void confirm();
+  /// Stands for all that has been written so far.
+  [[nodiscard]] std::uint64_t mark() const { return removed_ + written_; }
+  /// The peer has read all that was written before `mark` was taken.
+  void confirm(std::uint64_t mark);
   /// The connection has failed, so all that it carried must be written again.
   void rewind() { written_ = 0; }
 
@@ -41,7 +43,8 @@ class GraphiteQueue {
 
   Health& health_;
   std::deque<Entry> entries_;
-  std::size_t written_ = 0;  // At the front.
+  std::size_t written_ = 0;    // At the front.
+  std::uint64_t removed_ = 0;  // Batches that have left the queue.
   std::size_t bytes_ = 0;
 };
 

@@ -12,6 +12,8 @@ namespace clrtap::exporters {
 ///
 /// Once a minute it closes its side of the connection and waits for carbon to close the other. That
 /// proves that carbon has read everything, and the new connection looks up the name again.
+/// Some relays never close. Such a peer gets the unconfirmed points a second time, and then keeps
+/// one connection for an hour.
 class GraphiteSender {
  public:
   GraphiteSender(EventLoop& loop, Endpoint carbon, Health& health);

@@ -1,10 +1,13 @@
 """Carbon is away or unwell, or the wall clock steps. With a point a second, a few seconds here are
 as many flushes as a minute or two by default; tests/bench/soak.py has the ten-minute outage."""
 
+import collections
 import contextlib
 import glob
 import signal
 import socket
+import socketserver
+import threading
 import time
 
 import pytest
@@ -20,6 +23,15 @@ def start(machine, address="127.0.0.1:2003", env=None, **graphite):
     return Daemon(
         machine, env=env, graphite={"address": address, "interval": "1s"} | graphite
     ).start()
+
+
+def faked_clock(offset_file):
+    """The environment of a program whose clocks are ahead by what the file says."""
+    return {
+        "LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
+        "FAKETIME_TIMESTAMP_FILE": str(offset_file),
+        "FAKETIME_NO_CACHE": "1",
+    }
 
 
 def assert_no_hole(carbon, since):
@@ -87,6 +99,63 @@ def test_a_peer_that_closes_idle_connections_does_not_get_the_history_each_time(
     assert len(stamps) <= 9
 
 
+class PeerThatNeverCloses(socketserver.ThreadingTCPServer):
+    """Reads all that it is sent. Real carbon closes when its client does."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 2003), None)
+        self.arrivals = collections.defaultdict(list)  # The times, by stamp.
+        self.connections = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def process_request_thread(self, connection, _address):
+        self.connections.append(connection)
+        for line in connection.makefile():
+            if ".self.events.total" in line and line.endswith("\n"):
+                self.arrivals[int(line.split()[2])].append(time.time())
+
+    def await_new_points(self, count):
+        earlier = len(self.arrivals)
+        eventually(lambda: len(self.arrivals) >= earlier + count, timeout=count + 60)
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
+
+def test_a_peer_that_never_closes_gets_new_points_on_time(machine):
+    # A first failure makes clrtap ask for confirmation at once, and not after a minute.
+    daemon = start(machine)
+    eventually(lambda: daemon.scrape().sum("clrtap_graphite_errors_total") > 0)
+    with PeerThatNeverCloses() as peer:
+        peer.await_new_points(38)  # clrtap waits 30 s for a peer to close.
+        daemon.stop()
+    assert max(times[0] - stamp for stamp, times in peer.arrivals.items()) < 15
+    assert max(map(len, peer.arrivals.values())) == 2 and len(peer.connections) == 2
+
+
+def test_a_peer_that_never_closes_gets_no_point_more_than_twice_in_hours(machine):
+    offset = machine.folder / "offset"
+    offset.write_text("+0")
+    graphite = {"address": "127.0.0.1", "interval": "1s"}
+    daemon = Daemon(
+        machine, env=faked_clock(offset), graphite=graphite, lttng={"start_daemons": False}
+    )
+    with PeerThatNeverCloses() as peer:
+        daemon.start(ready=False)
+        # Our close, the end of the wait for the peer's, the hour after it, and the same again.
+        for seconds in (70, 110, 500, 900, 3800, 3900):
+            peer.await_new_points(2)
+            (machine.folder / "next").write_text(f"+{seconds}")
+            (machine.folder / "next").rename(offset)
+        eventually(lambda: len(peer.connections) == 3)
+        peer.await_new_points(3)
+        daemon.stop()
+    assert max(map(len, peer.arrivals.values())) == 2
+
+
 def test_carbon_moves_to_another_address(machine):
     hosts = machine.folder / "hosts"
     hosts.write_text("127.0.0.9 carbon.test\n")
@@ -106,12 +175,7 @@ def test_carbon_moves_to_another_address(machine):
 def test_a_step_of_the_wall_clock_changes_no_duration_or_rate(machine, services, step):
     offset = machine.folder / "offset"
     offset.write_text("+0")
-    fake_clock = {
-        "LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
-        "FAKETIME_TIMESTAMP_FILE": str(offset),
-        "FAKETIME_NO_CACHE": "1",
-        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-    }
+    fake_clock = faked_clock(offset) | {"FAKETIME_DONT_FAKE_MONOTONIC": "1"}
     with socket.create_server(("127.0.0.1", 2003)) as listener:
         graphite = {"address": "127.0.0.1", "interval": "1s", "window": "2s"}
         daemon = Daemon(machine, env=fake_clock, graphite=graphite, lttng=services.config).start()

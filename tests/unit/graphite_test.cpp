@@ -70,7 +70,7 @@ TEST_CASE("the queue repeats what was not confirmed, and drops the oldest when f
   };
   push("a\n");
   CHECK(write_all() == "a\n");
-  queue.confirm();
+  queue.confirm(queue.mark());
   push("b\nc\n");
   CHECK(write_all() == "b\nc\n");
   queue.rewind();
