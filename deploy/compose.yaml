@@ -24,7 +24,10 @@ services:
     ports:
       - 127.0.0.1:2003:2003
       - 127.0.0.1:8080:80
+    environment:
+      CARBON_AGGREGATOR_DISABLED: "1" # Nothing sends to it, and carbon.conf has no section for it.
     volumes:
+      - ./carbon/carbon.conf:/opt/graphite/conf/carbon.conf:ro
       - ./carbon/storage-schemas.conf:/opt/graphite/conf/storage-schemas.conf:ro
       - ./carbon/storage-aggregation.conf:/opt/graphite/conf/storage-aggregation.conf:ro
       - graphite:/opt/graphite/storage

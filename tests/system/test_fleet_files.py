@@ -2,7 +2,9 @@
 
 import configparser
 import re
+import socket
 import subprocess
+import time
 
 import whisper
 import yaml
@@ -10,23 +12,35 @@ from harness.app import App
 from harness.backends import Carbon, Prometheus
 from harness.daemon import Daemon
 from harness.machine import SOURCE
+from harness.replay import GOLDEN, replay
 from harness.waiting import eventually, listens
 
 DEPLOY = SOURCE / "deploy"
 METHODS = {"total": "last", "p99": "max", "max": "max"}
 
 
-def test_points_pass_through_carbon_c_relay_to_two_carbons(machine):
+def carbons_behind_relay(machine, **settings):
+    """Two carbons, and carbon-c-relay at port 2003, all with the shipped files."""
     rules = (DEPLOY / "carbon/carbon-c-relay.conf").read_text()
-    carbons = [Carbon(machine, port) for port in (2103, 2203)]
+    carbons = [Carbon(machine, port, **settings) for port in (2103, 2203)]
     for number, carbon in enumerate(carbons, 1):
         rules = rules.replace(f"carbon-{number}.example:2003", carbon.address)
         for name in ("storage-schemas.conf", "storage-aggregation.conf"):
             (carbon.folder / name).write_text((DEPLOY / "carbon" / name).read_text())
-        carbon.start()
     (machine.folder / "relay.conf").write_text(rules)
-    machine.start("carbon-c-relay", "-f", machine.folder / "relay.conf")
+    (arguments,) = re.findall(
+        r'^DAEMON_ARGS="(.*)"', (DEPLOY / "carbon/carbon-c-relay.default").read_text(), re.M
+    )
+    arguments = arguments.replace("/etc/carbon-c-relay.conf", str(machine.folder / "relay.conf"))
+    for carbon in carbons:
+        carbon.start()
+    machine.start("carbon-c-relay", *arguments.split())
     eventually(lambda: listens(2003))
+    return carbons
+
+
+def test_points_pass_through_carbon_c_relay_to_two_carbons(machine):
+    carbons = carbons_behind_relay(machine)
     Daemon(machine, graphite={"address": "127.0.0.1:2003", "interval": "1s"}).start()
     account = App(machine).do("throw=77 collect=2")
 
@@ -46,6 +60,39 @@ def test_points_pass_through_carbon_c_relay_to_two_carbons(machine):
             info = whisper.info(str(file))
             assert info["aggregationMethod"] == METHODS.get(file.stem, "average")
             assert info["xFilesFactor"] == 0 and info["archives"][0]["secondsPerPoint"] == 10
+
+
+def test_the_relay_spreads_one_tagged_metric_of_many_hosts_and_keeps_its_tags(machine):
+    carbons = carbons_behind_relay(machine, TAG_HASH_FILENAMES=False)
+    hosts = [f"web-{number}.example" for number in range(20)]
+    lines = replay(machine, GOLDEN / "trace", "graphite", graphite={"tags": True}).stdout
+    path = re.search(r"\S+\.exceptions\.total;\S+", lines)[0]
+    with socket.create_connection(("127.0.0.1", 2003)) as relay:
+        for host in hosts:
+            relay.sendall(f"{path.replace('golden', host)} 1 {time.time():.0f}\n".encode())
+
+    def hosts_at(carbon):
+        names = [file.stem.replace("_DOT_", ".") for file in carbon.folder.rglob("*.wsp")]
+        form = r"dotnet\.exceptions\.total;app=Workload;host=(.+);slot=0"
+        return [found[1] for name in names if (found := re.fullmatch(form, name))]
+
+    eventually(lambda: sorted(hosts_at(carbons[0]) + hosts_at(carbons[1])) == sorted(hosts), 60)
+    assert min(len(hosts_at(carbon)) for carbon in carbons) >= 5
+
+
+def test_the_carbon_of_the_compose_file_takes_ten_new_apps_in_one_flush(machine):
+    settings = configparser.ConfigParser()
+    settings.optionxform = str
+    settings["cache"] = {"MAX_CREATES_PER_MINUTE": "50"}  # As the image has it.
+    graphite = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]["graphite"]
+    for source, target, *_ in (volume.split(":") for volume in graphite["volumes"]):
+        if target == "/opt/graphite/conf/carbon.conf":
+            settings.read_string((DEPLOY / source).read_text())
+    carbon = Carbon(machine, **settings["cache"]).start()
+    paths = sorted(f"dotnet.app{app}.series{series}" for app in range(10) for series in range(78))
+    with socket.create_connection(("127.0.0.1", carbon.port)) as connection:
+        connection.sendall("".join(f"{path} 1 {time.time():.0f}\n" for path in paths).encode())
+    eventually(lambda: carbon.paths("dotnet.*.*") == paths, timeout=40, interval=0.5)
 
 
 def test_the_aggregation_rules_also_fit_tagged_series():

@@ -12,9 +12,9 @@ from .waiting import eventually, listens
 
 
 class Carbon:
-    """carbon-cache, keeping a point a second."""
+    """carbon-cache, keeping a point a second. Keyword arguments are settings of carbon.conf."""
 
-    def __init__(self, machine, port=2003):
+    def __init__(self, machine, port=2003, **overrides):
         self.machine, self.port = machine, port
         self.address = f"127.0.0.1:{port}"
         self.folder = machine.folder / f"carbon-{port}"
@@ -38,7 +38,7 @@ class Carbon:
             "MAX_UPDATES_PER_SECOND": "inf",
             "ENABLE_TAGS": False,
             "CARBON_METRIC_INTERVAL": 0,
-        }
+        } | overrides
         lines = [f"{key} = {value}" for key, value in settings.items()]
         (self.folder / "carbon.conf").write_text("\n".join(["[cache]", *lines, ""]))
 
