@@ -187,6 +187,11 @@ void Process::try_to_name(const Host& host, const std::vector<Rule>& rules, Look
   if (traits_.app.empty()) {
     traits_.app = app_of_assembly(stated_assembly_);
   }
+  if (const auto former = std::move(former_);
+      former && traits_.app.empty() && runtime_started_ == never) {
+    adopt(std::move(*former));
+    return;
+  }
   if (traits_.app.empty()) {
     // Without the start event, the first assembly seen may be any library.
     const bool saw_start = runtime_started_ != never;
@@ -221,6 +226,22 @@ void Process::try_to_name(const Host& host, const std::vector<Rule>& rules, Look
     ignored_ = rule->ignore;
   }
   std::string{}.swap(traits_.command_line);
+}
+
+Process::Identity Process::identity() const {
+  return {traits_,          app_,     rule_labels_, ignored_, runtime_version_,
+          stated_assembly_, gc_mode_, container_};
+}
+
+void Process::adopt(Identity former) {
+  traits_ = std::move(former.traits);
+  app_ = std::move(former.app);
+  rule_labels_ = std::move(former.rule_labels);
+  ignored_ = former.ignored;
+  runtime_version_ = std::move(former.runtime_version);
+  stated_assembly_ = std::move(former.stated_assembly);
+  gc_mode_ = std::move(former.gc_mode);
+  container_ = std::move(former.container);
 }
 
 metrics::Subject Process::subject(const Host& host, metrics::Window window,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "collectors/process_metrics.hpp"
@@ -29,8 +30,8 @@ class Process {
  public:
   enum class Presence : std::uint8_t { unchecked, running, unknown, exited };
 
-  Process(const collectors::Settings& settings, std::uint64_t identity, clr::ProcessKey process_key)
-      : id{identity}, key{process_key}, metrics_{settings} {}
+  Process(const collectors::Settings& settings, std::uint64_t number, clr::ProcessKey process_key)
+      : id{number}, key{process_key}, metrics_{settings} {}
 
   std::uint64_t id;
   clr::ProcessKey key;
@@ -83,6 +84,22 @@ class Process {
   /// Fixes the name for good, if enough is known or no more can be expected. It never guesses at
   /// what a lookup may yet tell. `lookups` is for a local host, and otherwise null.
   void try_to_name(const Host& host, const std::vector<Rule>& rules, Lookups* lookups);
+  /// All that says who a named process is.
+  struct Identity {
+    Traits traits;
+    std::string app;
+    metrics::Labels rule_labels;
+    bool ignored = false;
+    std::string runtime_version;
+    std::string stated_assembly;
+    std::string gc_mode;
+    std::string container;
+  };
+  [[nodiscard]] Identity identity() const;
+  /// A forgotten process had this pid. Unless this one shows itself to be another, it is taken for
+  /// that process, which cannot say again who it is.
+  void may_be(Identity former) { former_ = std::make_unique<Identity>(std::move(former)); }
+
   [[nodiscard]] bool is_exported() const { return !app_.empty() && !ignored_; }
   [[nodiscard]] bool is_ignored() const { return ignored_; }
   [[nodiscard]] bool is_named() const { return !app_.empty(); }
@@ -99,6 +116,7 @@ class Process {
   void learn(const clr::Origin& origin, const clr::RuntimeStart& start);
   void learn(const clr::Origin& origin, const clr::AssemblyLoad& load);
   void learn(const clr::Origin& origin, const clr::ModuleLoad& load);
+  void adopt(Identity former);
 
   collectors::ProcessMetrics metrics_;
   bool ignored_ = false;
@@ -122,6 +140,7 @@ class Process {
   std::string stated_assembly_;  // The entry assembly, by the runtime's own word.
   std::string gc_mode_;
   std::string container_;
+  std::unique_ptr<Identity> former_;  // Only until it has a name.
 };
 
 }  // namespace clrtap::process

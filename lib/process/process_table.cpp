@@ -12,6 +12,11 @@ namespace {
 
 using Presence = Process::Presence;
 
+/// For this long after an evicted process has sent again, only those go that have exited or have
+/// been silent for `long_silence`.
+constexpr Nanos caution_span = 10 * minute;
+constexpr Nanos long_silence = minute;
+
 struct KeyHash {
   std::size_t operator()(const clr::ProcessKey& key) const {
     return (key.pid_namespace << 24U) ^ key.pid ^ (std::uint64_t{key.host} << 48U);
@@ -109,12 +114,7 @@ Process* ProcessTable::route(const clr::Event& event) {
   const clr::Origin& origin = event.origin;
   const auto found = latest_->find(origin.process);
   if (found == latest_->end()) {
-    Process* added = add(origin.process, 0);
-    const auto former = former_names_.extract(origin.process);
-    if (added != nullptr && former && !std::holds_alternative<clr::RuntimeStart>(event.payload)) {
-      added->learn_runtime({}, former.mapped());
-    }
-    return added;
+    return add_unknown(event);
   }
   Process* latest = found->second;
   if (origin.time < latest->born) {
@@ -135,6 +135,34 @@ Process* ProcessTable::route(const clr::Event& event) {
   return latest;
 }
 
+Process* ProcessTable::add_unknown(const clr::Event& event) {
+  const clr::ProcessKey& key = event.origin.process;
+  if (std::holds_alternative<clr::RuntimeStart>(event.payload)) {
+    forgotten_.erase(key);
+  } else if (const auto known = forgotten_.find(key); known != forgotten_.end()) {
+    note_return(known->second);
+  }
+  Process* added = add(key, 0);
+  if (added != nullptr) {
+    if (auto former = forgotten_.extract(key)) {
+      added->may_be(std::move(former.mapped().identity));
+    }
+  }
+  return added;
+}
+
+/// Evicting the longest silent process is harmless while brief processes fill the table. But if an
+/// evicted one sends again, living processes fill it, and each would evict the next in turn until
+/// no counter was right. Then it is better to keep those that are in, and to turn others away.
+void ProcessTable::note_return(Forgotten& forgotten) {
+  if (forgotten.cause == Cause::eviction) {
+    cautious_until_ = clock() + caution_span;
+    if (!std::exchange(forgotten.has_returned, true)) {
+      health_.on_drop(Drop::process_limit, 1);
+    }
+  }
+}
+
 Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
   if (processes_.size() >= settings_.limit && !full_) {
     make_room();
@@ -153,9 +181,15 @@ Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
 
 void ProcessTable::make_room() {
   look_up_newcomers();
+  const bool is_cautious = clock() < cautious_until_;
+  const auto may_go = [&](const Process& process) {
+    const Nanos silence = elapsed(process.last_seen, host_of(process).progress);
+    return process.presence == Presence::exited ||
+           (process.presence == Presence::unknown && (!is_cautious || silence > long_silence));
+  };
   std::vector<Nanos> quiet;
   for (const auto& process : processes_) {
-    if (quiet_since(*process) != never) {
+    if (may_go(*process)) {
       quiet.push_back(quiet_since(*process));
     }
   }
@@ -165,10 +199,12 @@ void ProcessTable::make_room() {
   // A tenth at a time, so that a stream of brief processes does not search the table for each.
   std::ranges::sort(quiet);
   const Nanos newest_to_go = quiet[std::min(quiet.size() - 1, settings_.limit / 10)];
-  forget_if([&](const Process& process) { return quiet_since(process) <= newest_to_go; });
+  forget_if(Cause::eviction, [&](const Process& process) {
+    return may_go(process) && quiet_since(process) <= newest_to_go;
+  });
 }
 
-void ProcessTable::forget_if(const std::function<bool(const Process&)>& condition) {
+void ProcessTable::forget_if(Cause cause, const std::function<bool(const Process&)>& condition) {
   std::erase_if(unnamed_, [&](const Process* process) { return condition(*process); });
   std::erase_if(processes_, [&](const std::unique_ptr<Process>& process) {
     if (!condition(*process)) {
@@ -182,10 +218,10 @@ void ProcessTable::forget_if(const std::function<bool(const Process&)>& conditio
     if (!process->is_named()) {
       health_.on_drop(Drop::process_limit, 1);  // Its counts go to no app rather than a wrong one.
     } else if (process->presence == Presence::unknown) {
-      if (former_names_.size() >= settings_.limit) {
-        former_names_.erase(former_names_.begin());
+      if (forgotten_.size() >= settings_.limit) {
+        forgotten_.erase(forgotten_.begin());
       }
-      former_names_[process->key] = process->app();
+      forgotten_[process->key] = {process->identity(), cause};
     }
     if (on_expiry && process->is_exported()) {
       on_expiry(subject_of(*process, {}));
@@ -302,7 +338,7 @@ void ProcessTable::tend() {
     warn_of_hung_lookups();
   }
   // By the host's progress: while clrtap is blind, silence says nothing and events may yet come.
-  forget_if([&](const Process& process) {
+  forget_if(Cause::expiry, [&](const Process& process) {
     const Nanos keep =
         process.presence == Presence::exited ? settings_.keep_exited : settings_.keep_silent;
     const Host host = host_of(process);

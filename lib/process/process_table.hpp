@@ -17,8 +17,8 @@ struct Settings : collectors::Settings {
   Nanos keep_exited = 5 * minute;
   /// For a process whose exit cannot be seen: how long it may send nothing.
   Nanos keep_silent = 60 * minute;
-  /// At this many, those that have exited or been silent longest go first. If all are running, a
-  /// new one's events are dropped and counted.
+  /// At this many, those that have exited or been silent longest go first. If none can go, a new
+  /// one's events are dropped and counted.
   std::size_t limit = 5000;
 };
 
@@ -69,12 +69,20 @@ class ProcessTable final : public clr::EventSink {
 
  private:
   struct Index;
+  enum class Cause : std::uint8_t { expiry, eviction };
+  struct Forgotten {
+    Process::Identity identity;
+    Cause cause = Cause::expiry;
+    bool has_returned = false;
+  };
 
   Process* route(const clr::Event& event);
+  Process* add_unknown(const clr::Event& event);
+  void note_return(Forgotten& forgotten);
   Process* add(const clr::ProcessKey& key, Nanos born);
   void look_up_newcomers();
   void make_room();
-  void forget_if(const std::function<bool(const Process&)>& condition);
+  void forget_if(Cause cause, const std::function<bool(const Process&)>& condition);
   void name_newcomers();
   void describe_newcomers();
   void try_to_name(Process& process, const Host& host);
@@ -92,8 +100,10 @@ class ProcessTable final : public clr::EventSink {
   std::unique_ptr<Index> latest_;  // The latest process with each key.
   Process* recent_ = nullptr;      // Events come in runs from one process.
   std::vector<Process*> unnamed_;
-  /// Of processes that were forgotten for their silence, and cannot say their names again.
-  std::map<clr::ProcessKey, std::string> former_names_;
+  /// Those that were forgotten for their silence, and so may still be running.
+  std::map<clr::ProcessKey, Forgotten> forgotten_;
+  /// Until then, a process is evicted only after a long silence. See note_return().
+  Nanos cautious_until_ = 0;
   std::uint64_t next_id_ = 1;
   Nanos started_ = monotonic_now();
   bool full_ = false;  // Until the next tend(): no room could be made.
