@@ -50,8 +50,9 @@ lttng:
   # How often events are passed on.
   #live_timer: 250ms
   # Shared memory, and the most in the relay's files, for each Unix user that runs an app.
-  #buffer_size: 16MiB
-  #ring_size: 96MiB
+  # `auto` is 16MiB and 96MiB, or less where /dev/shm or the relay's folder is small.
+  #buffer_size: auto
+  #ring_size: auto
   # A stream that is silent for this long, and four live timers at least, gets a new session.
   #stall_timeout: 2.5s
   # A daemon that takes longer than this to answer counts as down.

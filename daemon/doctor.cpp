@@ -9,24 +9,22 @@
 
 #include "daemon/commands.hpp"
 #include "daemon/installation.hpp"
+#include "lttng/control.hpp"
 
 namespace clrtap::commands {
 namespace {
 
 /// Points this process, and the checks, at the session daemon that `run` uses with this config.
 void find_session_daemon(doctor::Setup& setup) {
-  setup.socket_directory = "/var/run/lttng";
-  // A member of the tracing group uses the system's, if that is running.
-  if (!setup.config.lttng.start_daemons || ::geteuid() == 0 ||
-      ::access((setup.socket_directory / "client-lttng-sessiond").c_str(), W_OK) == 0) {
-    std::erase_if(setup.app_environment, [](const auto& one) { return one.name == "LTTNG_HOME"; });
-    return;
-  }
   if (const auto home = private_lttng_home(setup.config)) {
     ::setenv("LTTNG_HOME", home->c_str(), 1);
   }
-  const char* home = std::getenv(std::getenv("LTTNG_HOME") != nullptr ? "LTTNG_HOME" : "HOME");
-  setup.socket_directory = std::filesystem::path{home == nullptr ? "/" : home} / ".lttng";
+  setup.socket_directory = setup.config.lttng.start_daemons
+                               ? lttng::control::socket_directory()
+                               : lttng::control::system_socket_directory;
+  if (setup.socket_directory == lttng::control::system_socket_directory) {
+    std::erase_if(setup.app_environment, [](const auto& one) { return one.name == "LTTNG_HOME"; });
+  }
 }
 
 void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor::Report& report) {
@@ -43,8 +41,9 @@ void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor
   }
   find_session_daemon(setup);
   check_lttng(setup, report);
-  const bool ready = check_daemon(setup, report);
-  check_processes(setup, pid, ready, report);
+  const auto delivery = check_daemon(setup, report);
+  check_room(setup, delivery, report);
+  check_processes(setup, pid, delivery, report);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "daemon/pipeline.hpp"
 
-#include "doctor/census.hpp"
+#include "process/census.hpp"
 #include "support/archive.hpp"
 
 namespace clrtap {
@@ -30,11 +30,16 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
           processes_,
           own_metrics_,
           {.on_new_session = std::move(save),
-           .on_observing = [this](Nanos since) { processes_.host(local).observed_since = since; }}},
+           .on_observing = [this](Nanos since) { processes_.host(local).observed_since = since; },
+           .on_families = [this](clr::Families fed) { processes_.host(local).recorded = fed; },
+           .delivery = {.rules = [this] { return config_.processes.rules; },
+                        .is_counted_otherwise =
+                            [this](std::uint32_t pid) { return is_on_eventpipe(pid); }}}},
       diagnostics_{loop,
                    {config.diagnostics, config.processes.families, procfs_, processes_,
-                    own_metrics_, [this] { return keeper_.is_ready(); }},
-                   config.state_dir} {
+                    own_metrics_, [this] { return keeper_.is_reading(); }},
+                   config.state_dir},
+      census_thread_{loop} {
   processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
   processes_.on_expiry = [this](const metrics::Subject& process) {
     if (config_.sum_by_app) {
@@ -73,10 +78,21 @@ void Pipeline::tend() {
     offset = measured;
   }
   processes_.tend();
-  if (counts_here() && monotonic_now() >= next_census_) {
-    untraced_ = doctor::count_untraced(processes_.keys(local), config_.processes.rules);
+  if (counts_here() && monotonic_now() >= next_census_ && !census_thread_.busy()) {
     next_census_ = monotonic_now() + census_interval;
+    const auto count = std::make_shared<std::size_t>(untraced_);
+    census_thread_.run(
+        [count, traced = processes_.keys(local), rules = config_.processes.rules] {
+          *count = process::count_untraced(traced, rules);
+        },
+        [this, count](const std::string& /*error*/) { untraced_ = *count; });
   }
+}
+
+bool Pipeline::is_on_eventpipe(std::uint32_t pid) const {
+  const auto key = procfs_.key_of(pid);
+  const process::Process* process = key ? processes_.find(*key) : nullptr;
+  return process != nullptr && process->is_on_eventpipe();
 }
 
 metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status, Nanos window) {
@@ -86,6 +102,7 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   status.ready = keeper_.is_ready();
   status.lag = elapsed(processes_.exported_until(local), now);
   status.untraced_processes = untraced_;
+  status.silent_processes = keeper_.roll().silent_count();
   status.usage = procfs_.own_usage();
 
   metrics::Snapshot snapshot;

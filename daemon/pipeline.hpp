@@ -35,8 +35,6 @@ class Pipeline {
   [[nodiscard]] const process::Procfs& procfs() const { return procfs_; }
   Health& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
-  /// Every earlier event of this host has been counted.
-  Nanos progress() { return processes_.host(local).progress; }
   lttng::SessionKeeper& keeper() { return keeper_; }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   void persist(Archive& archive);
@@ -45,7 +43,8 @@ class Pipeline {
   static constexpr clr::HostId local = 0;
 
   /// A sender does not know which processes its collector counts, so it adds nothing of its own.
-  [[nodiscard]] bool counts_here() const { return config_.lttng.collector_port == 0; }
+  [[nodiscard]] bool counts_here() const { return !config_.lttng.is_sender(); }
+  [[nodiscard]] bool is_on_eventpipe(std::uint32_t pid) const;
 
   const config::Config& config_;
   process::Procfs procfs_;
@@ -56,6 +55,7 @@ class Pipeline {
   exporters::GraphiteSlots graphite_slots_;
   lttng::SessionKeeper keeper_;
   eventpipe::Source diagnostics_;
+  WorkerThread census_thread_;
   Nanos started_ = monotonic_now();
   Nanos next_census_ = started_ + (11 * second);  // The running apps need time to be heard from.
   std::size_t untraced_ = 0;

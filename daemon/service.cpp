@@ -15,7 +15,6 @@ constexpr const char* ready_status = "ready";
 constexpr Nanos tend_interval = 2 * second;
 /// Well inside the time that the ring holds, so that a killed clrtap finds its place again.
 constexpr Nanos save_interval = 10 * second;
-constexpr Nanos trim_interval = 5 * second;
 /// Progress can run a little ahead of a new user's streams, which the relay has yet to announce.
 constexpr Nanos trim_margin = 2 * second;
 
@@ -37,6 +36,8 @@ Service::Service(EventLoop& loop, config::Config config)
   connect_graphite();
   incidents_->start();
   pipeline_->start();
+  trimmer_.emplace(loop_, config_.lttng.relay_directory,
+                   [this](bool is_short) { return needed_of_rings(is_short); });
 
   last_stamp_ = unix_now() / config_.graphite.interval * config_.graphite.interval;
   loop_.repeat([this] { return flush_when_due(); });
@@ -50,12 +51,6 @@ Service::Service(EventLoop& loop, config::Config config)
     }
     return tend_interval;
   });
-  loop_.repeat([this] {
-    const Nanos margin = trim_margin + (4 * config_.lttng.live_timer);
-    const Nanos needed_since = elapsed(incidents_->look_back(), elapsed(margin, saved_progress_));
-    pipeline_->keeper().trim_ring(needed_since);
-    return trim_interval;
-  });
 }
 
 void Service::restore() {
@@ -64,7 +59,7 @@ void Service::restore() {
     pipeline_ = std::make_unique<Pipeline>(loop_, config_, [this] { save(); });
     collector_.emplace(loop_, config_.lttng, config_.processes,
                        lttng::local_session_prefix(config_.state_dir), pipeline_->processes(),
-                       health());
+                       health(), [this] { return trimmer_ ? trimmer_->space() : std::nullopt; });
     incidents_.emplace(loop_, config_, pipeline_->processes(),
                        incidents::Watcher::Hooks{[this](Nanos window) { return snapshot(window); },
                                                  [this] { save(); }});
@@ -79,7 +74,7 @@ void Service::restore() {
     Archive archive{state};
     archive(*pipeline_, *collector_, *incidents_);
     log::info("resuming from the checkpoint");
-    if (!pipeline_->keeper().has_session()) {
+    if (pipeline_->keeper().session() == nullptr) {
       health().on_gap(Gap::restart);
     }
   } catch (const BadData& cause) {
@@ -118,11 +113,32 @@ void Service::save() {
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
     replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
-    saved_progress_ = pipeline_->progress();
+    saved_until_ = counted_until();
   } catch (const std::system_error& error) {
     health().on_drop(Drop::checkpoint_write_failed, 1);
     log::error("{}", error.what());
   }
+}
+
+lttng::SessionTimes Service::counted_until() const {
+  lttng::SessionTimes times = collector_->counted_until();
+  if (const lttng::SessionReader* session = pipeline_->keeper().session()) {
+    times[session->name()] = session->counted_until();
+  }
+  return times;
+}
+
+lttng::SessionTimes Service::needed_of_rings(bool is_short) {
+  if (is_short) {
+    save();
+    return counted_until();  // Even if the checkpoint has found no room: this makes some.
+  }
+  const Nanos kept = incidents_->look_back() + trim_margin + (4 * config_.lttng.live_timer);
+  lttng::SessionTimes times = saved_until_;
+  for (auto& [session, time] : times) {
+    time = elapsed(kept, time);
+  }
+  return times;
 }
 
 metrics::Snapshot Service::snapshot(Nanos window) {
@@ -153,6 +169,9 @@ exporters::HttpResponse Service::respond(std::string_view target) {
   if (path == "/-/ready") {
     const std::string line = status();
     return {line == ready_status ? 200U : 503U, line + "\n"};
+  }
+  if (path == lttng::DeliveryReport::path) {
+    return {200, pipeline_->keeper().report().text()};
   }
   return site_.respond(target).value_or(
       exporters::HttpResponse{404, "clrtap serves /, /metrics, /-/healthy and /-/ready.\n"});

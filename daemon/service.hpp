@@ -41,6 +41,10 @@ class Service {
   /// Puts back whatever has been removed from the state folder, or the folder itself.
   void tend_state_directory();
   void save();
+  /// For each session that is read here, the time before which every event has been counted.
+  [[nodiscard]] lttng::SessionTimes counted_until() const;
+  /// See RingTrimmer::Needs. A restart needs what the checkpoint lacks, and an incident its span.
+  lttng::SessionTimes needed_of_rings(bool is_short);
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);
   exporters::HttpResponse respond(std::string_view target);
@@ -61,7 +65,8 @@ class Service {
   std::vector<Carbon> carbons_;
   Nanos last_stamp_ = 0;
   Nanos last_save_ = 0;
-  Nanos saved_progress_ = 0;  // The checkpoint has counted every local event before this.
+  lttng::SessionTimes saved_until_;  // What counted_until() was for the latest checkpoint.
+  std::optional<lttng::RingTrimmer> trimmer_;
 };
 
 }  // namespace clrtap

@@ -21,11 +21,13 @@ constexpr metrics::Metric host_up{
 
 Collector::Collector(EventLoop& loop, const lttng::Settings& lttng,
                      const process::Settings& processes, std::string own_prefix,
-                     process::ProcessTable& table, Health& health)
+                     process::ProcessTable& table, Health& health,
+                     std::function<std::optional<lttng::Space>()> relay_space)
     : context_{loop, lttng, table, health},
       processes_{processes},
       own_prefix_{std::move(own_prefix)},
-      table_{table} {}
+      table_{table},
+      relay_space_{std::move(relay_space)} {}
 
 const metrics::Metric& Collector::declaration() { return host_up; }
 
@@ -67,6 +69,7 @@ void Collector::on_listing(const std::vector<ListedSession>& sessions) {
     }
     host_by_session[session.name] = session.host;
   }
+  sending_hosts_ = by_host_name.size();
   std::vector<std::string> given_up;
   for (auto& [name, host] : hosts_) {
     std::ranges::move(host.follow(by_host_name[name]), std::back_inserter(given_up));
@@ -127,6 +130,10 @@ void Collector::remove_folders(const std::vector<std::string>& given_up) {
 
 exporters::HttpResponse Collector::respond(std::string_view target) const {
   namespace verdict = lttng::verdict;
+  if (const auto space = target == lttng::ring_share_path ? relay_space_() : std::nullopt) {
+    // One more share is this host's own, and one is for the next host to come.
+    return {200, std::to_string(space->total() / (std::max<std::size_t>(sending_hosts_, 1) + 2))};
+  }
   if (!target.starts_with(verdict::path)) {
     return {404, "This port answers hosts that send to this collector.\n"};
   }
@@ -151,6 +158,16 @@ void Collector::add_samples(std::vector<metrics::Sample>& samples) const {
                        .labels = {table_.host(host.id()).name},
                        .value = host.is_up() ? 1.0 : 0.0});
   }
+}
+
+lttng::SessionTimes Collector::counted_until() const {
+  lttng::SessionTimes times;
+  for (const auto& [name, host] : hosts_) {
+    if (!host.session_name().empty()) {
+      times[host.session_name()] = host.session_counted_until();
+    }
+  }
+  return times;
 }
 
 void Collector::persist(Archive& archive) {

@@ -6,6 +6,7 @@
 #include "central/remote_host.hpp"
 #include "central/settings.hpp"
 #include "export/http_server.hpp"
+#include "lttng/ring_trimmer.hpp"
 #include "process/process_table.hpp"
 
 namespace clrtap::central {
@@ -17,12 +18,16 @@ class Collector {
   static constexpr std::size_t max_hosts = 10'000;
 
   /// The settings must outlive it. `own_prefix` starts the names of this host's own sessions.
+  /// `relay_space` gives the room that all hosts' rings share.
   Collector(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
-            std::string own_prefix, process::ProcessTable& table, Health& health);
+            std::string own_prefix, process::ProcessTable& table, Health& health,
+            std::function<std::optional<lttng::Space>()> relay_space);
 
   /// Starts, changes or stops collecting. Throws std::runtime_error if it cannot listen.
   void configure(const Settings& settings);
   void add_samples(std::vector<metrics::Sample>& samples) const;
+  /// For each session that is being read, the time before which every event has been counted.
+  [[nodiscard]] lttng::SessionTimes counted_until() const;
   void persist(Archive& archive);
 
   static const metrics::Metric& declaration();
@@ -37,10 +42,12 @@ class Collector {
   const process::Settings& processes_;
   std::string own_prefix_;
   process::ProcessTable& table_;
+  std::function<std::optional<lttng::Space>()> relay_space_;
   Settings settings_;
   std::map<std::string, RemoteHost> hosts_;
   std::vector<clr::HostId> free_ids_;
   std::optional<std::map<std::string, std::string, std::less<>>> host_by_session_;
+  std::size_t sending_hosts_ = 0;
   Nanos next_sweep_ = 0;
   std::unique_ptr<SessionLister> lister_;
   std::unique_ptr<exporters::HttpServer> server_;

@@ -81,6 +81,7 @@ void RemoteHost::switch_to(const ListedSession& next) {
       log::warning("host {}: its session ended, and events may be missing before the next", name_);
       successor->skip_until(counted_until_);
     }
+    loss_known_until_ = never;
   }
   reader_ = std::move(successor);
   read(next.live_timer);
@@ -107,7 +108,18 @@ std::unique_ptr<lttng::SessionReader> RemoteHost::new_reader(const std::string& 
     }
     return clock_offset_;
   };
+  context.on_heartbeat = [this](const lttng::Heartbeat& heartbeat) { on_heartbeat(heartbeat); };
   return std::make_unique<lttng::SessionReader>(session, 0, std::move(context));
+}
+
+void RemoteHost::on_heartbeat(const lttng::Heartbeat& heartbeat) {
+  // `never` stands for the first heartbeat after a break between two sessions.
+  loss_known_until_ = loss_known_until_ == never ? heartbeat.time : loss_known_until_;
+  if (heartbeat.missed_since > loss_known_until_) {
+    loss_known_until_ = heartbeat.time;
+    context_.health.on_gap(Gap::silent_process);
+    log::warning("host {}: an app was cut off from the session, and may have lost events", name_);
+  }
 }
 
 void RemoteHost::read(Nanos live_timer) {
@@ -131,7 +143,8 @@ std::string_view RemoteHost::verdict_on(const std::string& session) const {
   if (!is_up()) {
     return verdict::waiting;
   }
-  return client_->has_gathered_users() ? verdict::crowded : verdict::reading;
+  return reader_->has_gathered_users() || reader_->has_user_without_streams() ? verdict::crowded
+                                                                              : verdict::reading;
 }
 
 bool RemoteHost::is_up() const { return client_ && client_->state() == State::reading; }

@@ -37,6 +37,10 @@ class RemoteHost {
   [[nodiscard]] Nanos time_without_session() const;
   /// Empty if there is none.
   [[nodiscard]] std::string session_name() const { return reader_ ? reader_->name() : ""; }
+  /// On the host's own monotonic clock. There must be a session.
+  [[nodiscard]] Nanos session_counted_until() const {
+    return elapsed(clock_offset_, reader_->counted_until());
+  }
   void persist(Archive& archive);
 
  private:
@@ -44,6 +48,7 @@ class RemoteHost {
   void read(Nanos live_timer);
   void switch_to(const ListedSession& next);
   void drop_session();
+  void on_heartbeat(const lttng::Heartbeat& heartbeat);
 
   Context context_;
   std::string name_;
@@ -58,6 +63,7 @@ class RemoteHost {
   Nanos counted_until_ = 0;            // Of a session that has ended.
   Nanos last_session_at_ = monotonic_now();
   Nanos handover_began_ = never;
+  Nanos loss_known_until_ = 0;  // A gap has been counted for whatever was lost before this.
 };
 
 }  // namespace clrtap::central

@@ -43,6 +43,12 @@ constexpr Metric untraced_processes{
     .kind = Kind::gauge,
     .help = "Running .NET processes that have sent nothing. `clrtap doctor` says why."};
 
+constexpr Metric silent_processes{
+    .name = "clrtap_silent_processes",
+    .graphite = "silent_processes",
+    .kind = Kind::gauge,
+    .help = "Processes that are set up, but whose events cannot arrive. `clrtap doctor` says why."};
+
 constexpr std::array by_gap{Label{"reason", gap_names}};
 constexpr Metric data_gaps{.name = "clrtap_data_gaps_total",
                            .graphite = "data_gaps",
@@ -110,6 +116,7 @@ PipelineMetrics::PipelineMetrics(const metrics::Settings& settings, std::functio
       bytes_{*this, bytes_read},
       processes_{*this, processes},
       untraced_{*this, untraced_processes},
+      silent_{*this, silent_processes},
       gaps_{*this, data_gaps},
       events_lost_{*this, events_lost},
       packets_lost_{*this, packets_lost},
@@ -162,6 +169,7 @@ std::vector<metrics::Sample> PipelineMetrics::samples(const Status& status,
   processes_.set(now, status.running_processes, {0});
   processes_.set(now, status.exited_processes, {1});
   untraced_.set(now, status.untraced_processes);
+  silent_.set(now, status.silent_processes);
   graphite_points_.set(now, status.graphite_queue_points);
   graphite_bytes_.set(now, status.graphite_queue_bytes);
   cpu_time_.raise_to(now, status.usage.user_time + status.usage.system_time);

@@ -15,6 +15,7 @@ class PipelineMetrics final : public metrics::MetricSet, public Health {
     std::uint64_t running_processes = 0;
     std::uint64_t exited_processes = 0;
     std::uint64_t untraced_processes = 0;
+    std::uint64_t silent_processes = 0;
     std::uint64_t graphite_queue_points = 0;
     std::uint64_t graphite_queue_bytes = 0;
     Usage usage;
@@ -43,6 +44,7 @@ class PipelineMetrics final : public metrics::MetricSet, public Health {
   Counters bytes_;
   Gauges processes_;
   Gauges untraced_;
+  Gauges silent_;
   Counters gaps_;
   Counters events_lost_;
   Counters packets_lost_;

@@ -25,6 +25,15 @@ inline auto size(std::uint64_t& target, const char* least, const char* most) {
   return [=, &target](const Value& value) { target = value.as(parse_size, least, most); };
 }
 
+/// "auto" leaves `target` unset.
+inline auto size(std::optional<std::uint64_t>& target, const char* least, const char* most) {
+  return [=, &target](const Value& value) {
+    if (value.text() != "auto") {
+      target = value.as(parse_size, least, most);
+    }
+  };
+}
+
 inline auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) {
   return [=, &target](const Value& value) { target = value.as(parse_count, least, most); };
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "doctor/census.hpp"
 #include "doctor/doctor.hpp"
+#include "process/census.hpp"
 
 namespace clrtap::doctor {
 
@@ -43,11 +43,17 @@ class App {
 
 // Each is true if it found nothing that keeps the app's events from arriving.
 
+/// Whether the runtime could be traced at all, however it was started.
+bool check_runtime(const App& app, Report& report);
 /// The runtime's version and the variables.
 bool check_environment(const App& app, const Setup& setup, Report& report);
-/// The runtime's tracepoint provider, and the bridge.
+/// Whether the runtime has loaded its tracepoint provider, and the bridge.
 bool check_libraries(const App& app, const Setup& setup, Report& report);
 /// The way from the app's LTTng to the session daemon.
 bool check_sockets(const App& app, const Setup& setup, Report& report);
+/// What the bridge says is wrong in the app itself. It needs no right to look inside the app.
+bool check_bridge(const App& app, Report& report);
+/// What the bridge says is wrong between it and the session daemon, if that lasts until `deadline`.
+bool check_connection(const App& app, Nanos deadline, Report& report);
 
 }  // namespace clrtap::doctor

@@ -7,6 +7,7 @@
 namespace clrtap::doctor {
 namespace {
 
+/// True if clrtap answers, ready or not.
 bool check_web(const config::Config& config, Report& report) {
   const Endpoint address = reachable(config.web.listen_address);
   const std::string where = " at " + address.text();
@@ -24,7 +25,8 @@ bool check_web(const config::Config& config, Report& report) {
     return true;
   } else if (reply->status == 503 && reply->body.starts_with("not ready")) {
     report.finding("not-ready", "clrtap is " + reply->body.substr(0, reply->body.find('\n')),
-                   "fix what is above; clrtap then recovers by itself");
+                   "fix the other findings; clrtap then recovers by itself");
+    return true;
   } else if (reply->status == 0 || reply->status == 401) {
     report.unchecked("whether clrtap is ready: the server" + where + " wants TLS or a password");
   } else {
@@ -34,18 +36,6 @@ bool check_web(const config::Config& config, Report& report) {
                                address.port));
   }
   return false;
-}
-
-void check_space(const config::Config& config, Report& report) {
-  // The relay overwrites its ring a file at a time, and a full disk ends the session.
-  std::error_code absent;
-  const auto free = std::filesystem::space(config.state_dir, absent).available;
-  if (!absent && free < config.lttng.ring_size / 8) {
-    report.finding(
-        "state-full",
-        fmt::format("{} has only {} MiB free", config.state_dir.string(), free / lttng::mebibyte),
-        "make room there, or lower lttng.ring_size");
-  }
 }
 
 void check_carbons(const config::Config& config, Report& report) {
@@ -61,11 +51,14 @@ void check_carbons(const config::Config& config, Report& report) {
 
 }  // namespace
 
-bool check_daemon(const Setup& setup, Report& report) {
-  const bool ready = check_web(setup.config, report);
-  check_space(setup.config, report);
+std::optional<lttng::DeliveryReport> check_daemon(const Setup& setup, Report& report) {
+  const bool answers = check_web(setup.config, report);
   check_carbons(setup.config, report);
-  return ready;
+  const auto reply = answers ? fetch(reachable(setup.config.web.listen_address),
+                                     std::string{lttng::DeliveryReport::path})
+                             : std::nullopt;
+  return reply && reply->status == 200 ? std::optional{lttng::DeliveryReport::parse(reply->body)}
+                                       : std::nullopt;
 }
 
 }  // namespace clrtap::doctor

@@ -6,8 +6,13 @@
 #include "clr/environment.hpp"
 #include "config/config.hpp"
 #include "doctor/report.hpp"
+#include "lttng/delivery_report.hpp"
+#include "process/census.hpp"
 
 namespace clrtap::doctor {
+
+using process::proc_folder;
+using process::Sighting;
 
 /// How things are meant to be.
 struct Setup {
@@ -25,11 +30,16 @@ constexpr Nanos patience = 3 * second;
 /// Versions, the session daemon and who may use it, the relay, and the sessions.
 void check_lttng(const Setup& setup, Report& report);
 
-/// The running clrtap, its state folder, and carbon. True if its processes can be asked for.
-bool check_daemon(const Setup& setup, Report& report);
+/// The running clrtap, and carbon. Returns what clrtap knows of the apps, if it can be asked.
+std::optional<lttng::DeliveryReport> check_daemon(const Setup& setup, Report& report);
+
+/// /dev/shm, the state folder, the CPUs, and the sizes in the config.
+void check_room(const Setup& setup, const std::optional<lttng::DeliveryReport>& delivery,
+                Report& report);
 
 /// The process with this pid, or with zero every .NET process. Throws std::runtime_error if the pid
 /// is not a .NET process's.
-void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Report& report);
+void check_processes(const Setup& setup, std::uint32_t pid,
+                     const std::optional<lttng::DeliveryReport>& delivery, Report& report);
 
 }  // namespace clrtap::doctor

@@ -32,6 +32,9 @@ bool check_environment(const App& app, const Setup& setup, Report& report) {
                    "run it on .NET Core 3.1 or later");
     return false;
   }
+  if (!check_runtime(app, report)) {
+    return false;  // No environment would help.
+  }
   const std::string fix = app.how_to_opt_in(setup);
   const std::string prefix = version && version->first < 6 ? "COMPlus_" : "DOTNET_";
   if (!is_on(app.setting("EnableEventLog"))) {

@@ -26,6 +26,16 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+bool has_loaded_lttng(const App& app) {
+  return !app.library(provider_name).empty() && !app.library("liblttng-ust.so").empty();
+}
+
+/// Where the provider would be. Empty if the runtime is not a library of its own.
+fs::path provider_of(const App& app) {
+  const fs::path runtime = app.library("libcoreclr.so");
+  return runtime.empty() ? runtime : runtime.parent_path() / provider_name;
+}
+
 /// Where the app's loader finds the bridge, or an empty path.
 fs::path find_bridge(const App& app) {
   std::istringstream folders{app.variable("LD_LIBRARY_PATH")};
@@ -55,8 +65,8 @@ void explain_bridge(const App& app, const Setup& setup, const std::string& folde
                    app.how_to_opt_in(setup));
   } else {
     report.finding("bridge-not-loadable",
-                   "the bridge did not load: the app's user may not read it, or liblttng-ust.so.1 "
-                   "is not installed where the app runs",
+                   "the bridge did not load: the app's user may not read it, or the C library is "
+                   "too old where the app runs",
                    fmt::format("as that user and in that place, ldd {} shows which",
                                shell_word(bridge.string())));
   }
@@ -64,34 +74,44 @@ void explain_bridge(const App& app, const Setup& setup, const std::string& folde
 
 }  // namespace
 
-bool check_libraries(const App& app, const Setup& setup, Report& report) {
-  if (!app.library(provider_name).empty() && !app.library("liblttng-ust.so").empty()) {
+bool check_runtime(const App& app, Report& report) {
+  if (has_loaded_lttng(app)) {
     return true;
   }
-  const fs::path runtime = app.library("libcoreclr.so");
-  const std::string provider =
-      runtime.empty() ? "" : app.read_library(runtime.parent_path() / provider_name);
+  const std::string provider = app.read_library(provider_of(app));
+  if (provider.empty()) {
+    report.finding(
+        "no-provider",
+        fmt::format("its runtime has no {}, as in a single-file or native app", provider_name),
+        "publish it without PublishSingleFile and PublishAot, on a runtime that has it");
+    return false;
+  }
+  if (provider.find("liblttng-ust.so.") == std::string::npos) {
+    report.finding("provider-unlinked", "its runtime's provider is not linked to LTTng",
+                   fmt::format("patchelf --add-needed {} {}  # and start it again", bridge_name,
+                               shell_word(provider_of(app).string())));
+    return false;
+  }
+  return true;
+}
+
+bool check_libraries(const App& app, const Setup& setup, Report& report) {
+  if (has_loaded_lttng(app)) {
+    return true;
+  }
+  const std::string provider = app.read_library(provider_of(app));
   const auto bridge =
       std::ranges::find(setup.app_environment, "LD_LIBRARY_PATH", &clr::Variable::name);
   if (app.setting("LTTng") == "0") {
     report.finding("lttng-turned-off", "DOTNET_LTTng=0 keeps the runtime from loading LTTng",
                    "start it again without that variable");
-  } else if (provider.empty()) {
-    report.finding(
-        "no-provider",
-        fmt::format("its runtime has no {}, as in a single-file or native app", provider_name),
-        "publish it without PublishSingleFile and PublishAot, on a runtime that has it");
-  } else if (provider.find("liblttng-ust.so.") == std::string::npos) {
-    report.finding("provider-unlinked", "its runtime's provider is not linked to LTTng",
-                   fmt::format("patchelf --add-needed {} {}  # and start it again", bridge_name,
-                               shell_word((runtime.parent_path() / provider_name).string())));
   } else if (provider.find(bridge_name) != std::string::npos &&
              bridge != setup.app_environment.end()) {
     explain_bridge(app, setup, bridge->value, report);
   } else {
     report.finding("provider-not-loadable", "its runtime's provider did not load",
                    fmt::format("install the library that ldd {} does not find",
-                               shell_word((runtime.parent_path() / provider_name).string())));
+                               shell_word(provider_of(app).string())));
   }
   return false;
 }
@@ -125,12 +145,6 @@ bool check_sockets(const App& app, const Setup& setup, Report& report) {
         "socket-hidden", "the session daemon's socket is not there for it",
         fmt::format("mount the folder {} in its container", shell_word(folder.string())));
     return false;
-  }
-  const fs::path wait_file = "/dev/shm/lttng-ust-wait-" + protocol;
-  if (is_there(wait_file) && !is_same_file(wait_file, app.file(wait_file))) {
-    report.finding("wait-file-hidden",
-                   "it will not find the session daemon again once that has restarted",
-                   fmt::format("mount the file {} in its container", wait_file.string()));
   }
   return true;
 }

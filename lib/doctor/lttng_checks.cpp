@@ -9,11 +9,11 @@
 #include <future>
 #include <thread>
 
-#include "doctor/census.hpp"
 #include "doctor/doctor.hpp"
 #include "doctor/foreign_sessions.hpp"
 #include "lttng/control.hpp"
 #include "lttng/relay_folders.hpp"
+#include "process/census.hpp"
 #include "process/naming.hpp"
 #include "support/files.hpp"
 
@@ -55,7 +55,7 @@ std::uint32_t daemon_or_self(const std::filesystem::path& state_directory) {
 /// Whether the process may open a file that is closed to all but its owner and its group.
 bool may_open(std::uint32_t pid, const struct stat& file) {
   const auto has = [pid](const char* heading, std::uint32_t id) {
-    return std::ranges::count(status_numbers(pid, heading), id) > 0;
+    return std::ranges::count(process::status_numbers(pid, heading), id) > 0;
   };
   return has("Uid", 0) || has("Uid", file.st_uid) || has("Gid", file.st_gid) ||
          has("Groups", file.st_gid);
@@ -117,14 +117,32 @@ void check_own_session(const Setup& setup, const Sessions& sessions, Report& rep
   }
 }
 
+/// A new session daemon would wait for the same paused apps, or the same relay.
+std::string cure_for_silence(const Setup& setup) {
+  std::string paused;
+  for (const std::uint32_t pid : process::Procfs{}.pids()) {
+    if (const auto one = process::sight(pid); one && one->has_lttng && process::is_paused(pid)) {
+      paused += fmt::format(" {}", pid);
+    }
+  }
+  if (!paused.empty()) {
+    return "wait: it gives each paused app 5 s. Or let these pids go on:" + paused;
+  }
+  if (setup.config.lttng.is_sender() &&
+      !lttng::control::is_listening(setup.config.lttng.relay_contact())) {
+    return "let this host reach the relay, which the session daemon is waiting for";
+  }
+  return "systemctl kill --signal=KILL lttng-sessiond && systemctl start lttng-sessiond";
+}
+
 void check_sessions(const Setup& setup, Report& report) {
   std::packaged_task question{ask_for_sessions};
   auto answer = question.get_future();
   std::thread{std::move(question)}.detach();  // liblttng-ctl has no timeout.
   if (answer.wait_for(as_duration(patience)) != std::future_status::ready) {
     report.finding("session-daemon-hung",
-                   "the session daemon does not answer, which delays each app's start by 3 s",
-                   "systemctl kill --signal=KILL lttng-sessiond && systemctl start lttng-sessiond");
+                   "the session daemon does not answer, so apps that start now are not counted",
+                   cure_for_silence(setup));
     return;
   }
   const Sessions sessions = answer.get();

@@ -33,6 +33,10 @@ class Counted {
     }
     return keys_.contains(key);
   }
+  /// When the time is over that processes get to settle.
+  [[nodiscard]] Nanos deadline() const { return deadline_; }
+  /// Whether the daemon has dropped events for processes.limit, as far as has() has seen.
+  [[nodiscard]] bool is_at_limit() const { return is_at_limit_; }
 
  private:
   static constexpr unsigned attempts = 6;
@@ -40,6 +44,8 @@ class Counted {
   void refresh() {
     std::istringstream page{fetch(address_, "/metrics").value_or(HttpReply{}).body};
     for (std::string line; std::getline(page, line);) {
+      is_at_limit_ =
+          is_at_limit_ || RE2::FullMatch(line, R"(clrtap_dropped_total.*"process_limit"} [1-9].*)");
       clr::ProcessKey key;
       // A quote inside a label's value is escaped, so an app's name cannot pass for a label.
       if (line.starts_with("dotnet_process_info{") && !RE2::PartialMatch(line, "[{,]host=\"") &&
@@ -52,6 +58,8 @@ class Counted {
 
   Endpoint address_;
   std::set<clr::ProcessKey> keys_;
+  Nanos deadline_ = monotonic_now() + patience;
+  bool is_at_limit_ = false;
   unsigned attempts_left_ = attempts;
 };
 
@@ -63,9 +71,55 @@ std::string heading_of(const App& app) {
                      version.empty() ? "" : ", .NET " + version);
 }
 
-void check_process(const App& app, const Setup& setup, Counted* counted, Report& report) {
+/// For a process whose set-up is in order.
+void check_arrival(const App& app, const Setup& setup, const lttng::DeliveryReport& delivery,
+                   bool is_attached, Counted& counted, Report& report) {
+  const std::optional<lttng::AppState> state = delivery.state_of(app.sighting().pid);
+  if (state == lttng::AppState::silent) {
+    report.finding("not-delivered", "it writes its events, but none reaches clrtap",
+                   "fix the host's findings; clrtap keeps trying new sessions");
+  } else if (!delivery.is_reading) {
+    report.unchecked("whether its events arrive: clrtap is not reading a session");
+  } else if (setup.config.lttng.is_sender()) {
+    report.unchecked("whether its events arrive: they go to the collector");
+  } else if (setup.config.sum_by_app && state != lttng::AppState::heard) {
+    report.unchecked("whether its events arrive: prometheus.sum_by_app leaves out the pids");
+  } else if (setup.config.sum_by_app || counted.has(app.sighting())) {
+    report.ok("its events arrive");
+  } else if (counted.is_at_limit()) {
+    report.finding("no-events", "its events are dropped, since processes.limit is reached",
+                   "raise processes.limit, and reload clrtap");
+  } else if (is_attached) {
+    report.finding("no-events", "clrtap has not attached to it",
+                   "run clrtap as its user, or as root");
+  } else if (app.sighting().bridge_thread != 0) {
+    report.ok("it is connected, and has been idle since the session began");
+  } else {
+    report.finding("no-events",
+                   "no event of it has arrived, and it lacks this release's bridge, which could "
+                   "say whether it is only idle",
+                   "give it some work");
+  }
+}
+
+void check_process(const App& app, const Setup& setup,
+                   const std::optional<lttng::DeliveryReport>& delivery, Counted& counted,
+                   Report& report) {
+  const std::uint32_t pid = app.sighting().pid;
+  if (delivery && delivery->state_of(pid) == lttng::AppState::delays_renewal) {
+    report.finding("paused", "it is paused, and a new session that clrtap needs waits for it",
+                   fmt::format("kill -CONT {}  # or unpause its container, or end it", pid));
+    return;
+  }
   if (is_ignored(app.description(), setup.config.processes.rules)) {
     report.ok("a rule in the config ignores it");
+    return;
+  }
+  if (process::is_paused(pid)) {
+    report.note("it is paused, and so sends nothing");
+    return;
+  }
+  if (!check_bridge(app, report)) {
     return;
   }
   if (!app.is_readable()) {
@@ -82,27 +136,18 @@ void check_process(const App& app, const Setup& setup, Counted* counted, Report&
                         check_libraries(app, setup, report) && check_sockets(app, setup, report))) {
     return;
   }
-  if (counted == nullptr) {
+  if (!delivery) {
     report.unchecked("whether its events arrive: clrtap cannot be asked");
-  } else if (setup.config.lttng.collector_port != 0) {
-    report.unchecked("whether its events arrive: they go to the collector");
-  } else if (setup.config.sum_by_app) {
-    report.unchecked("whether its events arrive: prometheus.sum_by_app leaves out the pids");
-  } else if (counted->has(app.sighting())) {
-    report.ok("its events arrive");
-  } else {
-    report.finding("no-events",
-                   "no event of it has arrived: it has been idle since the session began, or "
-                   "processes.limit is reached, or it has lost the session daemon",
-                   is_attached ? "run clrtap as its user, or as root"
-                               : "give it some work; if this stays, restart it");
+  } else if (!delivery->is_reading || check_connection(app, counted.deadline(), report)) {
+    check_arrival(app, setup, *delivery, is_attached, counted, report);
   }
 }
 
 }  // namespace
 
-void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Report& report) {
-  std::vector<Sighting> found = find_dotnet_processes(true);
+void check_processes(const Setup& setup, std::uint32_t pid,
+                     const std::optional<lttng::DeliveryReport>& delivery, Report& report) {
+  std::vector<Sighting> found = process::find_dotnet_processes(true);
   std::erase_if(found, [pid](const Sighting& one) { return pid != 0 && one.pid != pid; });
   if (found.empty() && pid != 0) {
     throw std::runtime_error{fmt::format("no .NET process has the pid {}", pid)};
@@ -115,7 +160,7 @@ void check_processes(const Setup& setup, std::uint32_t pid, bool ask_daemon, Rep
     const App app{sighting};
     if (process::Procfs{}.usage(app.sighting().pid)) {
       report.begin(heading_of(app));
-      check_process(app, setup, ask_daemon ? &counted : nullptr, report);
+      check_process(app, setup, delivery, counted, report);
     }
   }
 }

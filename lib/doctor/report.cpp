@@ -12,6 +12,8 @@ void Report::begin(std::string_view subject) { text_ += printable(subject) + "\n
 
 void Report::ok(std::string_view fact) { add("ok", fact); }
 
+void Report::note(std::string_view fact) { add("note", fact); }
+
 void Report::unchecked(std::string_view what_and_why) {
   ++unchecked_;
   add("unchecked", what_and_why);

@@ -13,6 +13,8 @@ class Report {
   /// The lines that follow are about this.
   void begin(std::string_view subject);
   void ok(std::string_view fact);
+  /// For something that a reader should know, and that needs no fix.
+  void note(std::string_view fact);
   /// For a check that could not be made, which is neither a pass nor a finding.
   void unchecked(std::string_view what_and_why);
   /// `id` is a row in docs/doctor.md.

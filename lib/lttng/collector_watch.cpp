@@ -1,58 +1,19 @@
 #include "lttng/collector_watch.hpp"
 
-#include "support/http_get.hpp"
+#include <utility>
 
 namespace clrtap::lttng {
-
-struct CollectorWatch::Poller {
-  Poller(asio::io_context& context, const Settings& settings, const std::string& session,
-         CollectorWatch& watch)
-      : collector{settings.relay.host, settings.collector_port},
-        path{std::string{verdict::path} + session},
-        owner{&watch},
-        client{context, settings.daemon_timeout},
-        timer{context} {}
-
-  static Task<> run(std::shared_ptr<Poller> self) {
-    constexpr std::size_t max_reply_size = 1024;
-    while (self->owner != nullptr) {
-      HttpReply reply;
-      std::string cause = "that is not a clrtap collector";
-      try {
-        reply = co_await http_get(self->client, self->collector, self->path, max_reply_size);
-      } catch (const boost::system::system_error& error) {
-        cause = error.code().message();
-      }
-      self->client.close();
-      if (self->owner != nullptr && reply.status == 200) {
-        self->owner->on_verdict(reply.body);
-      } else if (self->owner != nullptr) {
-        self->owner->on_silence("collector at " + self->collector.text() + ": " + cause);
-      }
-      co_await pause(self->timer, second);
-    }
-  }
-
-  Endpoint collector;
-  std::string path;
-  CollectorWatch* owner;
-  TcpClient client;
-  asio::steady_timer timer;
-};
 
 CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings,
                                const std::string& session, std::function<void()> on_change)
     : SessionWatch{loop, std::move(on_change)},
-      poller_{std::make_shared<Poller>(loop.context(), settings, session, *this)} {
-  spawn(loop.context(), Poller::run(poller_));
-}
-
-CollectorWatch::~CollectorWatch() {
-  poller_->owner = nullptr;
-  poller_->client.close();
-}
-
-void CollectorWatch::on_silence(const std::string& cause) { enter(State::unreachable, cause); }
+      poller_{loop,
+              {settings.collector(), std::string{verdict::path} + session, settings.daemon_timeout,
+               second},
+              [this, place = "collector at " + settings.collector().text() + ": "](
+                  const auto& word, const auto& cause) {
+                word ? on_verdict(*word) : enter(State::unreachable, place + cause);
+              }} {}
 
 void CollectorWatch::on_verdict(std::string_view word) {
   // The collector lists the relay's sessions once a second.

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
-
 #include "lttng/session_watch.hpp"
 #include "lttng/settings.hpp"
+#include "support/http_poller.hpp"
 
 namespace clrtap::lttng {
 
@@ -11,12 +10,16 @@ namespace clrtap::lttng {
 namespace verdict {
 constexpr std::string_view path = "/sessions/";
 constexpr std::string_view reading = "reading";
-constexpr std::string_view crowded = "crowded";  // Being read, and has gathered users.
+/// Being read, but it has gathered users, or has one without buffers.
+constexpr std::string_view crowded = "crowded";
 constexpr std::string_view stalled = "stalled";
 constexpr std::string_view waiting = "waiting";  // The collector cannot tell just now.
 constexpr std::string_view superseded = "superseded";
 constexpr std::string_view unknown = "unknown";
 }  // namespace verdict
+
+/// A collector answers a GET of this with the bytes of its relay's folder that each sender may use.
+constexpr std::string_view ring_share_path = "/ring-share";
 
 /// For a host that only sends. LTTng tells such a host neither that the relay has restarted nor
 /// that a buffer has stalled, so it asks the collector, once a second.
@@ -24,22 +27,19 @@ class CollectorWatch final : public SessionWatch {
  public:
   CollectorWatch(EventLoop& loop, const Settings& settings, const std::string& session,
                  std::function<void()> on_change);
-  ~CollectorWatch() override;
 
   [[nodiscard]] bool is_drained() const override { return superseded_; }
-  [[nodiscard]] bool has_gathered_users() const override { return crowded_; }
+  [[nodiscard]] bool advises_renewal() const override { return crowded_; }
 
  private:
-  struct Poller;
   void on_verdict(std::string_view word);
-  void on_silence(const std::string& cause);
 
-  std::shared_ptr<Poller> poller_;
   bool superseded_ = false;
   bool crowded_ = false;
   Nanos last_answer_ = monotonic_now();
   Nanos last_known_ = monotonic_now();
   Nanos trust_stalls_from_ = 0;
+  HttpPoller poller_;
 };
 
 }  // namespace clrtap::lttng

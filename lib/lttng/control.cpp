@@ -5,6 +5,7 @@
 #include <lttng/lttng.h>
 #include <netdb.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -63,25 +64,24 @@ auto open_session(const std::string& name, lttng_domain domain) {
   return own<lttng_handle, lttng_destroy_handle>(lttng_create_handle(name.c_str(), &domain));
 }
 
-/// `list` fills in an array of channels or events, and returns its length or an error.
+/// `list` allocates an array of channels or events, and returns its length or an error.
 template <class Item>
-bool none_is_disabled(const auto& list) {
+std::vector<Item> listed(const auto& list) {
   Item* items = nullptr;
   const int count = list(&items);
   const std::unique_ptr<Item, decltype(&std::free)> owner{items, std::free};
-  return std::all_of(items, items + std::max(count, 0),
-                     [](const Item& item) { return item.enabled; });
+  return {items, items + std::max(count, 0)};
 }
 
-void add_channel(lttng_handle* handle, lttng_domain& domain, const Recipe& recipe) {
+void add_channel(lttng_handle* handle, lttng_domain& domain, const Sizes& sizes) {
   const auto channel = own<lttng_channel, lttng_channel_destroy>(lttng_channel_create(&domain));
   copy_name(channel->name, channel_name);
   channel->enabled = 1;         // 2.13 ignores this, and 2.16 would record nothing without it.
   channel->attr.overwrite = 0;  // A full buffer discards and counts; it never makes the app wait.
-  channel->attr.subbuf_size = recipe.sub_buffer_size;
-  channel->attr.num_subbuf = recipe.sub_buffer_count;
-  channel->attr.tracefile_size = recipe.ring_file_size;
-  channel->attr.tracefile_count = recipe.ring_file_count;
+  channel->attr.subbuf_size = sizes.sub_buffer_size;
+  channel->attr.num_subbuf = sizes.sub_buffer_count;
+  channel->attr.tracefile_size = sizes.ring_file_size;
+  channel->attr.tracefile_count = sizes.ring_file_count;
   lttng_channel_set_monitor_timer_interval(channel.get(), 0);  // Only triggers use its samples.
   check(lttng_enable_channel(handle, channel.get()), "create the channel");
 
@@ -117,6 +117,15 @@ void skip_a_session_id(const std::string& name) {
 
 }  // namespace
 
+std::filesystem::path socket_directory() {
+  const std::filesystem::path system = system_socket_directory;
+  if (::geteuid() == 0 || ::access((system / "client-lttng-sessiond").c_str(), W_OK) == 0) {
+    return system;
+  }
+  const char* home = std::getenv(std::getenv("LTTNG_HOME") != nullptr ? "LTTNG_HOME" : "HOME");
+  return std::filesystem::path{home == nullptr ? "/" : home} / ".lttng";
+}
+
 std::optional<std::vector<SessionState>> list_sessions() {
   lttng_session* list = nullptr;
   const int count = lttng_list_sessions(&list);
@@ -132,16 +141,28 @@ std::optional<std::vector<SessionState>> list_sessions() {
   return sessions;
 }
 
-bool is_intact(const std::string& name) {
-  const auto handle = open_session(name, user_space_domain());
-  return none_is_disabled<lttng_channel>(
-             [&](lttng_channel** items) { return lttng_list_channels(handle.get(), items); }) &&
-         none_is_disabled<lttng_event>([&](lttng_event** items) {
-           return lttng_list_events(handle.get(), channel_name, items);
-         });
+std::optional<Channel> intact_channel(const std::string& session) {
+  const auto handle = open_session(session, user_space_domain());
+  Channel found;
+  for (const lttng_channel& channel : listed<lttng_channel>(
+           [&](lttng_channel** items) { return lttng_list_channels(handle.get(), items); })) {
+    if (channel.enabled != 0 && std::string_view{channel.name} == channel_name) {
+      found.sizes = {channel.attr.subbuf_size, channel.attr.num_subbuf, channel.attr.tracefile_size,
+                     channel.attr.tracefile_count};
+    }
+  }
+  for (const lttng_event& event : listed<lttng_event>([&](lttng_event** items) {
+         return lttng_list_events(handle.get(), channel_name, items);
+       })) {
+    if (event.enabled == 0) {
+      return std::nullopt;
+    }
+    found.tracepoints.emplace_back(event.name);
+  }
+  return found.sizes == Sizes{} ? std::nullopt : std::optional{found};
 }
 
-void start_session(const std::string& name, const Recipe& recipe) {
+void start_session(const std::string& name, const Recipe& recipe, const Sizes& sizes) {
   skip_a_session_id(name + "-spacer");
   const auto descriptor = own<lttng_session_descriptor, lttng_session_descriptor_destroy>(
       lttng_session_descriptor_live_network_create(name.c_str(), recipe.relay_url.c_str(), nullptr,
@@ -151,7 +172,7 @@ void start_session(const std::string& name, const Recipe& recipe) {
 
   lttng_domain domain = user_space_domain();
   const auto handle = open_session(name, domain);
-  add_channel(handle.get(), domain, recipe);
+  add_channel(handle.get(), domain, sizes);
   for (const clr::Tracepoint& tracepoint : recipe.tracepoints) {
     enable(handle.get(), tracepoint);
   }

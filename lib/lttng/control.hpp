@@ -5,10 +5,17 @@
 #include <vector>
 
 #include "lttng/recipe.hpp"
+#include "lttng/sizes.hpp"
 
 /// Commands to the session daemon. Each can block for ever, and the library has one global socket,
 /// so they all run on one WorkerThread. Failures throw std::runtime_error.
 namespace clrtap::lttng::control {
+
+constexpr const char* system_socket_directory = "/var/run/lttng";
+
+/// Where the session daemon that these commands reach has its sockets: the system's for root and
+/// for the tracing group, and otherwise the user's own. This one does not block.
+std::filesystem::path socket_directory();
 
 struct SessionState {
   std::string name;
@@ -18,11 +25,16 @@ struct SessionState {
 /// The sessions that this user may control, or nothing if no session daemon is there.
 std::optional<std::vector<SessionState>> list_sessions();
 
-/// Whether the channel and all its events are still enabled.
-bool is_intact(const std::string& name);
+struct Channel {
+  Sizes sizes;
+  std::vector<std::string> tracepoints;
+};
+
+/// One of clrtap's sessions as it is now. Nothing if its channel or an event has been disabled.
+std::optional<Channel> intact_channel(const std::string& session);
 
 /// Creates a live session and starts it. When this returns, every registered app records into it.
-void start_session(const std::string& name, const Recipe& recipe);
+void start_session(const std::string& name, const Recipe& recipe, const Sizes& sizes);
 
 /// LTTng before 2.15 keeps all the buffers of a session with a stalled one for ever, waiting for
 /// that to drain. So remove such a session's folder at the relay, and pass `is_stalled`. It is then

@@ -1,26 +1,11 @@
 #include "lttng/event_binding.hpp"
 
+#include "bridge/status.hpp"
 #include "clr/tracepoints.hpp"
+#include "ctf/record_fields.hpp"
 #include "support/log.hpp"
 
 namespace clrtap::lttng {
-namespace {
-
-struct RecordFields {
-  const ctf::Record& record;
-  const std::vector<ctf::Place>& places;
-
-  [[nodiscard]] bool present(std::size_t index) const {
-    return index < places.size() && places[index].kind != ctf::Place::Kind::absent;
-  }
-  [[nodiscard]] std::uint64_t integer(std::size_t index) const {
-    return record.integer(places[index]);
-  }
-  [[nodiscard]] double real(std::size_t index) const { return record.real(places[index]); }
-  [[nodiscard]] clr::Text text(std::size_t index) const { return record.bytes(places[index]); }
-};
-
-}  // namespace
 
 template <class Event, bool Packed>
 bool EventBinding::read_as(const EventBinding& self, const ctf::Record& record, clr::Event& event,
@@ -34,7 +19,7 @@ bool EventBinding::read_as(const EventBinding& self, const ctf::Record& record, 
     payload.fields(reader);
     return reader.complete();
   } else {
-    clr::NamedReader reader{RecordFields{record, self.fields_}};
+    clr::NamedReader reader{ctf::RecordFields{record, self.fields_}};
     payload.fields(reader);
     return true;
   }
@@ -46,6 +31,11 @@ EventBinding::EventBinding(const ctf::EventClass& event_class, std::size_t point
       pid_namespace_{event_class.layout.find("pid_ns")},
       packed_{event_class.layout.find(clr::packed_field)},
       pointer_size_{pointer_size} {
+  if (event_class.name == bridge::heartbeat_tracepoint) {
+    is_heartbeat_ = true;
+    fields_ = {event_class.layout.find("id"), event_class.layout.find("missed_since")};
+    return;
+  }
   const clr::EventType* type = clr::find_event_type(event_class.name);
   if (type == nullptr || !type->live) {
     return;

@@ -5,6 +5,7 @@
 #include "clr/event.hpp"
 #include "clr/field_readers.hpp"
 #include "ctf/metadata.hpp"
+#include "lttng/heartbeat.hpp"
 
 namespace clrtap::lttng {
 
@@ -19,7 +20,13 @@ class EventBinding {
   /// False for a class that feeds no metric.
   [[nodiscard]] bool is_used() const { return read_ != nullptr; }
   [[nodiscard]] bool is_ordered() const { return ordered_; }
+  [[nodiscard]] bool is_heartbeat() const { return is_heartbeat_; }
 
+  /// Its times are on the trace's clock, and its user and own time are left for the caller.
+  [[nodiscard]] Heartbeat read_heartbeat(const ctf::Record& record) const {
+    return {.id = static_cast<std::uint32_t>(record.integer(fields_[0])),
+            .missed_since = record.integer(fields_[1])};
+  }
   /// Fills in the process, thread and payload. Text lives in the record or in `scratch`. False if a
   /// packed payload is too short, or the event does not say which process it is of.
   bool read(const ctf::Record& record, clr::Event& event, std::string& scratch) const {
@@ -33,6 +40,7 @@ class EventBinding {
 
   bool (*read_)(const EventBinding&, const ctf::Record&, clr::Event&, std::string&) = nullptr;
   bool ordered_ = false;
+  bool is_heartbeat_ = false;
   ctf::Place pid_;
   ctf::Place thread_;
   ctf::Place pid_namespace_;

@@ -122,8 +122,6 @@ LiveClient::~LiveClient() {
 
 bool LiveClient::is_drained() const { return connection_->session.is_drained(); }
 
-bool LiveClient::has_gathered_users() const { return connection_->session.has_gathered_users(); }
-
 bool LiveClient::is_caught_up() const { return is_attached() && connection_->caught_up; }
 
 }  // namespace clrtap::lttng

@@ -16,7 +16,6 @@ class LiveClient final : public SessionWatch {
   ~LiveClient() override;
 
   [[nodiscard]] bool is_drained() const override;
-  [[nodiscard]] bool has_gathered_users() const override;
   /// Whether the last round read all that the relay had.
   [[nodiscard]] bool is_caught_up() const;
 

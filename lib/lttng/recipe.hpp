@@ -8,21 +8,18 @@
 
 namespace clrtap::lttng {
 
-/// All that goes into a session. Sizes and counts are for one CPU and one user.
+/// All that the config puts into a session, but for its sizes, which also depend on the host.
 struct Recipe {
   std::string relay_url;
   Nanos live_timer = 0;
-  std::uint64_t sub_buffer_size = 0;
-  std::uint64_t sub_buffer_count = 0;
-  std::uint64_t ring_file_size = 0;
-  std::uint64_t ring_file_count = 0;
   std::vector<clr::Tracepoint> tracepoints;
-
-  /// A running session with another fingerprint has to be replaced.
-  [[nodiscard]] std::uint64_t fingerprint() const;
+  /// Covers the config's sizes too. A running session with another one has to be replaced.
+  std::uint64_t fingerprint = 0;
 };
 
-/// Shares the budgets among `cpus`, which are all that the machine could have.
-Recipe make_recipe(const Settings& settings, clr::Families families, unsigned cpus);
+Recipe make_recipe(const Settings& settings, clr::Families families);
+
+/// The families that a session with these tracepoints feeds.
+clr::Families families_fed_by(const std::vector<std::string>& tracepoints);
 
 }  // namespace clrtap::lttng

@@ -69,6 +69,18 @@ std::vector<fs::path> stream_files(const fs::path& trace) {
   return files;
 }
 
+std::uint64_t bytes_in_rings(const fs::path& session) {
+  std::uint64_t bytes = 0;
+  for (const fs::path& trace : trace_folders(session)) {
+    for (const fs::path& file : stream_files(trace)) {
+      std::error_code gone;
+      const std::uint64_t size = fs::file_size(file, gone);
+      bytes += gone ? 0 : size;
+    }
+  }
+  return bytes;
+}
+
 std::string stream_of(const fs::path& file) {
   const std::string name = file.filename();
   const bool has_place = std::ranges::count(name, '_') > 1;

@@ -25,6 +25,8 @@ std::vector<std::filesystem::path> session_folders(const std::filesystem::path& 
                                                    std::string_view prefix);
 std::vector<std::filesystem::path> trace_folders(const std::filesystem::path& session);
 std::vector<std::filesystem::path> stream_files(const std::filesystem::path& trace);
+/// The size of all the stream files in a session's folder.
+std::uint64_t bytes_in_rings(const std::filesystem::path& session);
 /// CHANNEL_CPU.
 std::string stream_of(const std::filesystem::path& file);
 

@@ -6,9 +6,11 @@
 
 #include "lttng/control.hpp"
 #include "lttng/daemons.hpp"
-#include "lttng/ring_trimmer.hpp"
+#include "lttng/delivery_check.hpp"
+#include "lttng/renewal_policy.hpp"
 #include "lttng/session_reader.hpp"
 #include "lttng/session_watch.hpp"
+#include "support/http_poller.hpp"
 #include "support/worker_thread.hpp"
 
 namespace clrtap::lttng {
@@ -24,6 +26,9 @@ class SessionKeeper {
     std::function<void()> on_new_session;
     /// An outage is over, and nothing is known of the time before `since`.
     std::function<void(Nanos since)> on_observing;
+    /// The families that the session feeds, which lag behind the config while a renewal waits.
+    std::function<void(clr::Families)> on_families;
+    DeliveryCheck::Hooks delivery;
   };
 
   SessionKeeper(EventLoop& loop, Settings settings, const std::filesystem::path& state_directory,
@@ -34,19 +39,25 @@ class SessionKeeper {
   /// Replaces the session, without a gap, if it would now be made differently.
   void reconfigure(const Settings& settings, clr::Families families);
 
+  /// Whether the session is active, and is being read.
+  [[nodiscard]] bool is_reading() const;
   /// Whether an app started now would be seen in full.
-  [[nodiscard]] bool is_ready() const;
-  /// Whether there is a session, which may be one that an earlier run left.
-  [[nodiscard]] bool has_session() const { return reader_ != nullptr; }
+  [[nodiscard]] bool is_ready() const { return is_reading() && delivery_.problem().empty(); }
   /// Why it is not ready.
-  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] std::string problem() const {
+    return problem_.empty() ? delivery_.problem() : problem_;
+  }
+  /// Null if there is no session. There may be one that an earlier run left.
+  [[nodiscard]] const SessionReader* session() const { return reader_.get(); }
+  [[nodiscard]] const RollCall& roll() const { return delivery_.roll(); }
+  [[nodiscard]] DeliveryReport report() const;
 
   /// Replaces the session without a gap, because its files in the relay's folder have gone.
-  void renew_session() { fingerprint_ = next_survey_ = 0; }
+  void renew_session() {
+    files_removed_ = true;
+    next_survey_ = 0;
+  }
   void restore_state_files() { daemons_.restore_files(); }
-
-  /// Frees what the relay holds from before `needed_since`. See RingTrimmer.
-  void trim_ring(Nanos needed_since);
 
   /// Stops reading. The session is left for the next run, unless this is `for_good` or one of the
   /// daemons is ours and ends now. Takes about three seconds at most. False if the session
@@ -58,6 +69,8 @@ class SessionKeeper {
   struct Survey {
     bool relay_listens = false;
     bool is_intact = true;
+    std::optional<control::Channel> channel;
+    Room room;
     std::optional<std::vector<control::SessionState>> sessions;
   };
   struct Successor {
@@ -70,10 +83,17 @@ class SessionKeeper {
 
   void step();
   void watch_client();
+  void watch_apps();
+  void on_session_daemon_silent();
   void survey();
   void on_survey(const Survey& survey);
   bool have_daemons(const Survey& survey);
-  void start_successor(bool seamless);
+  [[nodiscard]] Room room_for_a_session(Room measured) const;
+  [[nodiscard]] std::uint64_t users_with_buffers() const;
+  void check_buffers(const Room& room);
+  void renew_if_worthwhile(const Room& room);
+  void replace_broken_session(const Room& room, bool exists, bool seamless);
+  void start_successor(const Room& room, bool seamless);
   void take_over();
   void destroy(std::vector<std::string> names);
   void begin_reading();
@@ -91,17 +111,31 @@ class SessionKeeper {
   Hooks hooks_;
   Daemons daemons_;
   WorkerThread control_;
-  RingTrimmer trimmer_;
+  DeliveryCheck delivery_;
+  RenewalPolicy policy_;
 
   std::unique_ptr<SessionReader> reader_;
   std::uint64_t fingerprint_ = 0;
   std::unique_ptr<SessionWatch> client_;
   std::optional<Successor> successor_;
   std::string stalled_session_;
+  std::optional<control::Channel> channel_;  // By the latest survey that found the session.
+  std::set<std::uint32_t> users_seen_;       // In /proc, since the session began.
+  std::optional<HttpPoller> share_poller_;
+  std::optional<std::uint64_t> ring_share_;
+  bool has_asked_for_share_ = false;
+  std::vector<std::string> size_problems_;
 
+  Nanos started_ = monotonic_now();
   Nanos next_survey_ = 0;
   Nanos trust_stalls_from_ = 0;
-  bool session_confirmed_ = false;  // By the last word from the session daemon.
+  bool session_confirmed_ = false;        // By the last word from the session daemon.
+  unsigned surveys_without_streams_ = 0;  // In a row.
+  bool waits_for_paused_apps_ = false;
+  bool files_removed_ = false;
+  bool awaits_scan_ = false;  // The latest survey could decide nothing without one.
+  bool has_adopted_session_ = false;
+  bool has_observed_ = false;
   bool in_outage_ = false;
   bool stopping_ = false;
   std::string problem_ = "starting";

@@ -38,7 +38,12 @@ void SessionReader::release(Nanos idle_progress) {
     }
   }
   progress_ = std::max(progress_, progress == never ? idle_progress : progress);
-  context_.sink.on_progress(context_.host, std::min(progress_, context_.outgoing.cut()));
+  context_.sink.on_progress(context_.host, counted_until());
+}
+
+bool SessionReader::has_user_without_streams() const {
+  return std::ranges::any_of(traces_,
+                             [](const auto& trace) { return trace.second.stream_count() == 0; });
 }
 
 void SessionReader::take_over_from(SessionReader& previous) {

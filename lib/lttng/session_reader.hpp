@@ -42,6 +42,13 @@ class SessionReader {
     return traces_.size() > first + std::max<std::size_t>(4, first / 4);
   }
 
+  [[nodiscard]] std::size_t user_count() const { return traces_.size(); }
+  /// Whether LTTng has failed to make some user's buffers, and has made only their metadata. Even
+  /// if it succeeds for a later app, it never tells the relay of those streams.
+  [[nodiscard]] bool has_user_without_streams() const;
+  /// Every earlier event has been counted.
+  [[nodiscard]] Nanos counted_until() const { return std::min(progress_, context_.outgoing.cut()); }
+
   /// Stops counting at `cut`, from when another session is recording the same events.
   void begin_handover(Nanos cut) { context_.outgoing = Handover{cut}; }
   [[nodiscard]] bool is_handing_over() const { return context_.outgoing.cut() != never; }

@@ -36,8 +36,8 @@ class SessionWatch {
   [[nodiscard]] const std::string& cause() const { return cause_; }
   /// Whether all that counts has been read, now that another session has taken over.
   [[nodiscard]] virtual bool is_drained() const = 0;
-  /// See SessionReader::has_gathered_users.
-  [[nodiscard]] virtual bool has_gathered_users() const = 0;
+  /// For a sender: whether the collector advises a new session, though this one is being read.
+  [[nodiscard]] virtual bool advises_renewal() const { return false; }
 
  protected:
   void enter(State state, std::string cause = {}) {

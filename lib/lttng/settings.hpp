@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "support/endpoint.hpp"
@@ -33,10 +34,10 @@ struct Settings {
   std::uint16_t collector_port = 0;
   /// How often LTTng passes on what the apps have written, and how often clrtap asks for it.
   Nanos live_timer = 250 * millisecond;
-  /// Budgets for each Unix user that runs an app, over all CPUs: shared memory, and the relay's
-  /// files.
-  std::uint64_t buffer_size = 16 * mebibyte;
-  std::uint64_t ring_size = 96 * mebibyte;
+  /// Shared memory, and the relay's files, for each Unix user that runs an app, over all CPUs.
+  /// Where unset, they follow from the host's room: see sizes_for().
+  std::optional<std::uint64_t> buffer_size;
+  std::optional<std::uint64_t> ring_size;
   /// How long a stream may give neither data nor a sign of life.
   Nanos stall_timeout = 2500 * millisecond;
   /// How long a daemon may take to answer.
@@ -44,9 +45,11 @@ struct Settings {
   /// How long a daemon may hang, or someone else's stay away, before clrtap starts a new one.
   Nanos replace_daemon_after = 60 * second;
 
+  [[nodiscard]] bool is_sender() const { return collector_port != 0; }
+  [[nodiscard]] Endpoint collector() const { return {relay.host, collector_port}; }
   /// The relay's port that this host must be able to reach.
   [[nodiscard]] Endpoint relay_contact() const {
-    return {relay.host, collector_port == 0 ? relay.live_port : relay.control_port};
+    return {relay.host, is_sender() ? relay.control_port : relay.live_port};
   }
   bool operator==(const Settings&) const = default;
 };

@@ -35,6 +35,16 @@ void TraceReader::bind(const ctf::EventClass& event_class) {
   bindings_[event_class.index].emplace(event_class, is_32_bit ? 4 : 8);
 }
 
+void TraceReader::deliver_heartbeat(Heartbeat heartbeat, const clr::Origin& origin,
+                                    const ReadContext& context) const {
+  heartbeat.user = origin.user;
+  heartbeat.time = origin.time;
+  heartbeat.missed_since += heartbeat.missed_since == 0 ? 0 : clock_offset_;
+  if (context.on_heartbeat) {
+    context.on_heartbeat(heartbeat);
+  }
+}
+
 void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
                              ReadContext& context) {
   // LTTng passes on a new stream's first packet even if the app has yet to describe the stream. It
@@ -69,6 +79,9 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
     context.health.on_gap(Gap::buffer_overflow);
     log::warning("LTTng discarded events for want of room; lttng.buffer_size sets it");
   }
+  if (packets_lost + events_lost > 0) {
+    context.last_loss = std::max(context.last_loss, packet.end_time);
+  }
   context.health.on_lost(events_lost, packets_lost);
   stream.next_sequence_number = packet.sequence_number + 1;
   stream.events_discarded += events_lost;
@@ -87,6 +100,9 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
     event.origin.time = time;
     ++events;
     if (!binding.is_used()) {
+      if (binding.is_heartbeat()) {
+        deliver_heartbeat(binding.read_heartbeat(record), event.origin, context);
+      }
       return;
     }
     if (!binding.read(record, event, scratch_) || time > packet.end_time) {

@@ -21,8 +21,11 @@ struct ReadContext {
   std::string remote_host;  // Empty for this machine.
   /// What to add to a trace's times, given its clock. Nothing if unset.
   std::function<Nanos(const ctf::Block& clock)> clock_offset;
-  Handover incoming;  // From the session before this one.
-  Handover outgoing;  // To the next.
+  Handover incoming;                                   // From the session before this one.
+  Handover outgoing;                                   // To the next.
+  std::function<void(const Heartbeat&)> on_heartbeat;  // May be unset.
+  std::uint64_t ring_size = 0;  // Of one stream at the relay. Zero if it is not known.
+  Nanos last_loss = 0;          // The end of the latest span in which events were lost.
 };
 
 /// Turns the packets of one trace, which is one Unix user's buffers, into events. It remembers how
@@ -67,6 +70,8 @@ class TraceReader {
     return *bindings_[event_class.index];  // NOLINT(bugprone-unchecked-optional-access)
   }
   void bind(const ctf::EventClass& event_class);
+  void deliver_heartbeat(Heartbeat heartbeat, const clr::Origin& origin,
+                         const ReadContext& context) const;
 
   ctf::Metadata metadata_;
   std::vector<std::optional<EventBinding>> bindings_;

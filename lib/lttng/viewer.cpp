@@ -16,7 +16,8 @@ using wire::text_of;
 constexpr std::size_t max_requests_in_flight = 512;
 /// After this many, the other streams get a turn.
 constexpr std::uint32_t packets_per_round = 32;
-/// A round this large is followed sooner by the next, so that the ring keeps its margin.
+/// A round this large is followed sooner by the next, so that the ring keeps its margin. So is
+/// one that takes a noticeable part of a small ring.
 constexpr std::size_t busy_round_size = std::size_t{2} * 1024 * 1024;
 
 [[noreturn]] void refuse(std::string_view request, std::uint32_t status) {
@@ -351,8 +352,10 @@ Nanos Viewer::rest() const {
   if (more_waiting_) {
     return 0;
   }
-  return bytes_this_round_ > busy_round_size || hung_up_ ? timing_.live_timer / 4
-                                                         : timing_.live_timer;
+  const std::uint64_t ring = session_.context().ring_size;
+  const bool is_busy =
+      bytes_this_round_ > busy_round_size || (ring != 0 && bytes_this_round_ > ring / 32);
+  return is_busy || hung_up_ ? timing_.live_timer / 4 : timing_.live_timer;
 }
 
 }  // namespace clrtap::lttng

@@ -19,11 +19,13 @@ enum class Gap : std::uint8_t {
   checkpoint_unusable,
   diagnostics_overflow,
   diagnostics_lost,
+  no_buffers,
+  silent_process,
 };
 constexpr auto gap_names = std::to_array<std::string_view>(
     {"buffer_overflow", "ring_overrun", "stalled_buffer", "relay_lost", "session_daemon_lost",
      "session_lost", "bad_data", "restart", "checkpoint_unusable", "diagnostics_overflow",
-     "diagnostics_lost"});
+     "diagnostics_lost", "no_buffers", "silent_process"});
 
 /// Why something that reached clrtap was turned away or thrown out.
 enum class Drop : std::uint8_t {

@@ -119,6 +119,11 @@ CASES = {
         [{"clrtap_lag_seconds": "0+10x30"}],
         [{"clrtap_lag_seconds": "1x30"}, {"clrtap_lag_seconds": "99x30", "clrtap_ready": "0x30"}],
     ),
+    "ClrtapSilentProcesses": (
+        30,
+        [{"clrtap_silent_processes": "0x15 1x14"}],
+        [{"clrtap_silent_processes": "0x25 1x4"}],
+    ),
     "ClrtapLosingEvents": (
         30,
         [

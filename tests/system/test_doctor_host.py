@@ -123,10 +123,12 @@ def test_each_finding_is_documented_and_tested():
         return "".join(file.read_text() for pattern in patterns for file in SOURCE.glob(pattern))
 
     code = text_of("lib/doctor/*.cpp", "daemon/doctor.cpp")
-    ids = set(re.findall(r'\.finding\(\s*"([a-z-]+)"', code))
-    assert len(ids) == code.count(".finding(")
+    found = re.findall(r'\.finding\(\s*"([a-z-]+)"', code)
+    assert len(found) == code.count(".finding(")
+    ids = set(found)
     assert ids == set(re.findall(r"^\| `([a-z-]+)` \|", text_of("docs/doctor.md"), re.M))
-    assert {id for id in ids if f'"{id}"' not in text_of("tests/system/test_doctor*.py")} == set()
+    tests = text_of("tests/system/test_*.py")
+    assert {id for id in ids if f'"{id}"' not in tests} == set()
 
 
 @pytest.mark.parametrize("guard", ["tls", "password"])

@@ -115,6 +115,19 @@ def test_the_provider_is_broken(machine, daemon, finding, edit):
     Diagnosis(machine).only(finding)
 
 
+def test_no_restart_is_advised_for_a_runtime_that_could_not_be_traced_anyway(machine, daemon):
+    replace_provider(machine, lambda content: b"")
+    App(machine, UNTRACED)
+    Diagnosis(machine).only("no-provider")
+
+
+def test_the_app_may_not_open_the_session_daemons_socket(machine, daemon):
+    for socket in Path("/run/lttng").glob("lttng-ust-sock-*"):
+        socket.chmod(0o600)
+    App(machine, user=ALICE)
+    Diagnosis(machine).only("not-connected")
+
+
 def test_the_apps_user_may_not_read_the_bridge(machine, daemon):
     private = Path(shutil.copytree(BRIDGE, machine.folder / "private"))
     private.chmod(0o700)
@@ -138,7 +151,6 @@ def test_the_program_has_file_capabilities_until_the_fix(machine, daemon):
     [
         ("bridge-hidden", "clrtap-libraries"),
         ("socket-hidden", "lttng-sockets"),
-        ("wait-file-hidden", "lttng-wait"),
     ],
 )
 def test_a_container_lacks_a_mount(machine, daemon, finding, volume):
@@ -157,7 +169,7 @@ def test_no_events_arrive(machine):
     daemon = Daemon(machine, processes={"limit": 1}).start()
     App(machine)
     eventually(lambda: daemon.scrape().series("dotnet_process_info"))
-    Diagnosis(machine, App(machine, traced("serve")).pid).only("no-events")
+    assert "processes.limit" in Diagnosis(machine, App(machine).pid).only("no-events")
 
 
 def test_a_process_that_clrtap_attaches_to_needs_no_environment(machine):

@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "lttng/recipe.hpp"
 #include "support/files.hpp"
 #include "unit/catch.hpp"
 
@@ -113,18 +112,6 @@ TEST_CASE("a near miss names file, line, key and cause") {
       {"web: " + std::string(5000, '['), "not valid YAML"},
   }));
   CHECK_THROWS_WITH(parse(text, "f"), containing(message));
-}
-
-TEST_CASE("the default budgets suit small and large machines") {
-  const unsigned cpus = GENERATE(1U, 2U, 6U, 24U, 128U);
-  const lttng::Recipe recipe = lttng::make_recipe({}, clr::Families::all(), cpus);
-  constexpr std::uint64_t half_a_minute = std::uint64_t{30} * 10'000 * 130;
-  const std::uint64_t ring = recipe.ring_file_size * (recipe.ring_file_count - 1);
-  CHECK(ring * std::min(cpus, 12U) >= half_a_minute);
-  CHECK(recipe.ring_file_size * recipe.ring_file_count * cpus <= 512 * lttng::mebibyte);
-  CHECK(recipe.sub_buffer_size * recipe.sub_buffer_count * cpus <= 64 * lttng::mebibyte);
-  CHECK((std::has_single_bit(recipe.sub_buffer_size) &&
-         std::has_single_bit(recipe.sub_buffer_count)));
 }
 
 }  // namespace clrtap::config::tests

@@ -82,6 +82,16 @@ groups:
             {{ $labels.instance }} dropped data in the last 15 minutes ({{ $labels.reason }}).
           runbook: docs/runbooks.md#clrtapdroppingdata
 
+      - alert: ClrtapSilentProcesses
+        expr: clrtap_silent_processes > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The events of some apps cannot arrive.
+          description: >-
+            {{ $labels.instance }} has {{ $value }} apps that are set up, but are not counted.
+          runbook: docs/runbooks.md#clrtapsilentprocesses
+
       - alert: ClrtapUntracedProcesses
         expr: clrtap_untraced_processes > 0
         for: 1h

@@ -89,3 +89,8 @@ def copy_session(machine, name):
     listed = re.findall(r"DotNETRuntime:(\w+)", lttng(machine, "list", *sessions(machine)).stdout)
     for command in live_session_commands(name, set(listed) - {"GCJoin_V2"}):
         lttng(machine, *command)
+
+
+def await_renewal(machine, earlier, timeout=30):
+    """Waits until one new session has replaced the `earlier` ones."""
+    eventually(lambda: len(now := sessions(machine)) == 1 and now[0] not in earlier, timeout, 0.2)

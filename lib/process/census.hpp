@@ -6,11 +6,12 @@
 #include <set>
 #include <vector>
 
+#include "bridge/status.hpp"
 #include "clr/event.hpp"
 #include "process/procfs.hpp"
 #include "process/rules.hpp"
 
-namespace clrtap::doctor {
+namespace clrtap::process {
 
 std::filesystem::path proc_folder(std::uint32_t pid);
 /// The numbers that name the entries of a folder in /proc, lowest first.
@@ -21,23 +22,40 @@ std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& 
 struct Sighting {
   std::uint32_t pid = 0;
   std::uint32_t inner_pid = 0;  // As the process itself sees it.
-  bool contained = false;       // In a pid namespace below ours.
+  std::uint32_t user = 0;
+  bool contained = false;  // In a pid namespace below ours.
+  bool is_dotnet = false;  // By the names of its threads.
   bool has_lttng = false;
+  std::uint32_t bridge_thread = 0;  // Zero if it has not loaded the bridge.
   Nanos started = 0;
 };
+
+/// Nothing if the process has ended, or has too few threads to hold .NET or LTTng-UST.
+std::optional<Sighting> sight(std::uint32_t pid);
+
+/// What the name of the bridge's thread says. See bridge/status.hpp.
+struct BridgeStatus {
+  std::optional<bridge::Trouble> trouble;
+  std::uint32_t heartbeat_id = 0;  // Only without a trouble.
+};
+/// Nothing if the process has no bridge, or has ended.
+std::optional<BridgeStatus> bridge_status(const Sighting& process);
+
+/// Whether a signal or a debugger has stopped the process, or its control group is frozen, as that
+/// of a paused container is.
+bool is_paused(std::uint32_t pid);
 
 /// A process counts if the runtime has named one of its threads, or its program is `dotnet`. Before
 /// .NET 5 no thread is named, so an app with a launcher of its own is found only by `by_mappings`,
 /// which is slower and needs the right to read them.
 std::vector<Sighting> find_dotnet_processes(bool by_mappings);
 
-process::Traits traits_with_user(const process::Description& description);
-bool is_ignored(const process::Description& description, const std::vector<process::Rule>& rules);
+Traits traits_with_user(const Description& description);
+bool is_ignored(const Description& description, const std::vector<Rule>& rules);
 
 /// How many .NET processes have run for ten seconds, are not ignored, and are not among `traced`,
 /// the local processes whose events have come. It reads a few small files for each process on the
 /// host, so call it about twice a minute.
-std::size_t count_untraced(const std::set<clr::ProcessKey>& traced,
-                           const std::vector<process::Rule>& rules);
+std::size_t count_untraced(const std::set<clr::ProcessKey>& traced, const std::vector<Rule>& rules);
 
-}  // namespace clrtap::doctor
+}  // namespace clrtap::process
