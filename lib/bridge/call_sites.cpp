@@ -32,6 +32,7 @@ struct Runtime {
   /// Stands in for the first tracepoint, which has no neighbour. That one stays on and points here.
   lttng_ust_tracepoint first;
   std::atomic<bool> is_attached;
+  std::atomic<bool> is_detached;
 };
 /// Global because a call site has no argument that could carry it.
 constinit Runtime runtime{};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
@@ -126,6 +127,7 @@ bool attach() {
 
 void detach() {
   if (runtime.is_attached.exchange(false)) {
+    runtime.is_detached = true;
     ust.unregister_call_sites(runtime.translated.data());
     for (old::Tracepoint& tracepoint : runtime.source) {
       __atomic_store_n(&tracepoint.state, 0, __ATOMIC_RELAXED);
@@ -134,6 +136,8 @@ void detach() {
     ust.wait_for_readers();
   }
 }
+
+bool are_detached() { return runtime.is_detached.load(std::memory_order_relaxed); }
 
 bool are_recorded() {
   return runtime.is_attached &&

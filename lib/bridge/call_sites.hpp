@@ -18,6 +18,9 @@ bool attach();
 /// Switches the tracepoints off for good, and waits for the threads that are firing one.
 void detach();
 
+/// Whether detach() has begun.
+bool are_detached();
+
 /// Whether any active session records any of the tracepoints.
 bool are_recorded();
 

@@ -9,6 +9,7 @@
 
 #include "bridge/call_sites.hpp"
 #include "bridge/old_abi.hpp"
+#include "bridge/system.hpp"
 #include "bridge/ust.hpp"
 
 namespace clrtap::bridge {
@@ -146,6 +147,13 @@ old::Probe* forwarding_probes(Firing& state, const lttng_ust_tracepoint_probe* p
 
 extern "C" [[gnu::visibility("default")]] void tp_rcu_read_lock_bp() {
   ust.read_lock();
+  if (call_sites::are_detached()) [[unlikely]] {
+    // The exit has not waited for this thread, and is clearing the pointer that the call site would
+    // use next. The process ends long before the sleep does.
+    ust.read_unlock();
+    sleep_for(second);
+    ust.read_lock();
+  }
   ++firing.depth;
 }
 
