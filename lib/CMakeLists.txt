@@ -1,28 +1,36 @@
-# One library for each folder, in the order of the data. Each may use only those that it links.
-function(add_part name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} ${ARGN})
-  include(${name}/generated.cmake OPTIONAL)
-endfunction()
+# The folders from the bottom up, each with those that it may include. See cmake/layers.cmake.
+add_layer(base LIBRARIES spdlog::spdlog)
+add_layer(net LIBRARIES PkgConfig::Deflate PkgConfig::Crypt OpenSSL::SSL)
+add_layer(clr)
+add_layer(metrics)
+add_layer(inspect USES bridge clr metrics LIBRARIES PkgConfig::Re2)
+add_layer(collectors USES clr metrics inspect)
+add_layer(process USES inspect collectors)
+add_layer(sources/ctf LIBRARIES taocpp::pegtl)
+add_layer(sources/lttng/relay)
+add_layer(sources/lttng/live USES bridge net clr sources/ctf sources/lttng/relay)
+add_layer(sources/lttng/control USES bridge clr inspect sources/lttng/relay LIBRARIES
+  PkgConfig::LttngCtl ${CMAKE_DL_LIBS})
+add_layer(sources/lttng/delivery USES inspect sources/lttng/live sources/lttng/control)
+add_layer(sources/lttng USES net sources/lttng/relay sources/lttng/live sources/lttng/control
+  sources/lttng/delivery)
+add_layer(sources/eventpipe USES clr inspect process)
+add_layer(sources/recording USES clr metrics inspect collectors process sources/ctf
+  sources/eventpipe LIBRARIES PkgConfig::Babeltrace PkgConfig::Archive)
+add_layer(sources/central USES net inspect process sources/lttng/relay sources/lttng/live
+  sources/lttng/control)
+add_layer(export/prometheus USES metrics LIBRARIES ${PrometheusCore})
+add_layer(export/graphite USES metrics)
+add_layer(config USES net inspect process sources/lttng/relay sources/eventpipe sources/central
+  export/graphite incidents LIBRARIES PkgConfig::YamlCpp PkgConfig::Re2)
+add_layer(views USES net metrics)
+add_layer(incidents USES clr metrics inspect collectors process sources/ctf sources/lttng/relay
+  sources/lttng/live sources/recording export/graphite config views)
+add_layer(doctor USES net clr inspect sources/lttng/relay sources/lttng/control
+  sources/lttng/delivery config LIBRARIES PkgConfig::LttngCtl PkgConfig::Re2)
 
-add_part(support PUBLIC fmt::fmt Boost::headers Threads::Threads PRIVATE spdlog::spdlog)
-target_include_directories(support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(support PUBLIC
+target_link_libraries(base PUBLIC fmt::fmt Boost::headers Threads::Threads)
+target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(base PUBLIC
   BOOST_ASIO_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED CLRTAP_VERSION="${PROJECT_VERSION}")
-
-add_part(ctf PUBLIC support PRIVATE taocpp::pegtl)
-add_part(clr PUBLIC support)
-add_part(metrics PUBLIC support)
-add_part(collectors PUBLIC clr metrics)
-add_part(process PUBLIC collectors PRIVATE PkgConfig::Re2)
-add_part(lttng PUBLIC ctf process PRIVATE PkgConfig::LttngCtl ${CMAKE_DL_LIBS})
-add_part(eventpipe PUBLIC clr process)
-add_part(export PUBLIC metrics PRIVATE ${PrometheusCore} PkgConfig::Deflate PkgConfig::Crypt OpenSSL::SSL)
-add_part(central PUBLIC lttng process export)
-add_part(config PUBLIC eventpipe process export PRIVATE PkgConfig::YamlCpp PkgConfig::Re2)
-add_part(recording PUBLIC process export PRIVATE ctf eventpipe PkgConfig::Babeltrace PkgConfig::Archive)
-add_part(page PUBLIC process export)
-add_part(incidents PUBLIC config page PRIVATE lttng recording)
-add_part(doctor PUBLIC config lttng PRIVATE PkgConfig::LttngCtl PkgConfig::Re2)
-set_source_files_properties(support/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

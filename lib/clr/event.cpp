@@ -2,8 +2,8 @@
 
 #include <boost/mp11/algorithm.hpp>
 
+#include "base/archive.hpp"
 #include "clr/field_readers.hpp"
-#include "support/archive.hpp"
 
 namespace clrtap::clr {
 namespace {

@@ -3,8 +3,8 @@
 #include <compare>
 #include <cstdint>
 
+#include "base/time.hpp"
 #include "clr/events.hpp"
-#include "support/time.hpp"
 
 namespace clrtap {
 class Archive;

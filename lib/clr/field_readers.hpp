@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.hpp"
+#include "base/text.hpp"
 #include "clr/events.hpp"
-#include "support/bytes.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::clr {
 

@@ -1,7 +1,7 @@
 #include "collectors/gc.hpp"
 
+#include "base/archive.hpp"
 #include "collectors/gc_labels.hpp"
-#include "support/archive.hpp"
 
 namespace clrtap::collectors {
 namespace {

@@ -1,6 +1,6 @@
 #include "collectors/heap.hpp"
 
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 namespace clrtap::collectors {
 namespace {

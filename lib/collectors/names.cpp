@@ -1,6 +1,6 @@
 #include "collectors/names.hpp"
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace clrtap::collectors {
 

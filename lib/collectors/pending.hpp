@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 namespace clrtap::collectors {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/health.hpp"
 #include "collectors/usage.hpp"
-#include "support/health.hpp"
 
 namespace clrtap::collectors {
 
@@ -18,7 +18,7 @@ class PipelineMetrics final : public metrics::MetricSet, public Health {
     std::uint64_t silent_processes = 0;
     std::uint64_t graphite_queue_points = 0;
     std::uint64_t graphite_queue_bytes = 0;
-    Usage usage;
+    inspect::Usage usage;
   };
 
   /// `clock` gives the monotonic time.

@@ -37,7 +37,7 @@ UsageCollector::UsageCollector(const Settings& settings)
       threads_{*this, process_threads},
       start_time_{*this, process_start} {}
 
-void UsageCollector::update(Nanos now, const Usage& usage) {
+void UsageCollector::update(Nanos now, const inspect::Usage& usage) {
   cpu_time_.raise_to(now, usage.user_time, {0});
   cpu_time_.raise_to(now, usage.system_time, {1});
   working_set_.set(now, usage.resident_bytes);

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "config/diagnostics.hpp"
 #include "config/incidents.hpp"
 #include "config/rules.hpp"
 #include "config/schema.hpp"
 #include "config/setters.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::config {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::uint16_t carbon_port = 2003;
 auto graphite_name(std::string& target, const char* pattern, const char* what) {
   return [=, &target](const Value& value) {
     target = value.text();
-    if (target.size() > max_name_size || !process::Pattern{pattern}.matches_all_of(target)) {
+    if (target.size() > max_name_size || !inspect::Pattern{pattern}.matches_all_of(target)) {
       value.expected(what);
     }
   };

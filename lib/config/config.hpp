@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "central/settings.hpp"
-#include "eventpipe/settings.hpp"
-#include "export/graphite.hpp"
+#include "base/endpoint.hpp"
+#include "base/log.hpp"
+#include "export/graphite/graphite.hpp"
 #include "incidents/settings.hpp"
-#include "lttng/settings.hpp"
 #include "process/process_table.hpp"
-#include "support/endpoint.hpp"
-#include "support/log.hpp"
+#include "sources/central/settings.hpp"
+#include "sources/eventpipe/settings.hpp"
+#include "sources/lttng/relay/settings.hpp"
 
 namespace clrtap::config {
 

@@ -6,8 +6,8 @@
 namespace clrtap::config {
 namespace {
 
-process::Match parse_attach_rule(const Value& value) {
-  process::Match match;
+inspect::Match parse_attach_rule(const Value& value) {
+  inspect::Match match;
   config::apply(match_schema(match), value);
   if (!match.app && !match.command_line && !match.unit && !match.user) {
     value.fail("expected a 'match' with app, command_line, unit or user");

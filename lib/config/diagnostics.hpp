@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/schema.hpp"
-#include "eventpipe/settings.hpp"
+#include "sources/eventpipe/settings.hpp"
 
 namespace clrtap::config {
 

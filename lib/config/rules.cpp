@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "config/setters.hpp"
 #include "process/process_table.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::config {
 namespace {
@@ -29,7 +29,7 @@ bool is_taken(std::string_view label) {
 }
 
 metrics::Labels parse_labels(const Value& mapping) {
-  static const process::Pattern label_name{"[A-Za-z_][A-Za-z0-9_]{0,99}"};
+  static const inspect::Pattern label_name{"[A-Za-z_][A-Za-z0-9_]{0,99}"};
   metrics::Labels labels;
   for (const auto& [name, value] : mapping.entries()) {
     if (!label_name.matches_all_of(name)) {
@@ -49,21 +49,21 @@ metrics::Labels parse_labels(const Value& mapping) {
 
 }  // namespace
 
-Schema match_schema(process::Match& match) {
+Schema match_schema(inspect::Match& match) {
   return {{"match.app", pattern(match.app)},
           {"match.command_line", pattern(match.command_line)},
           {"match.unit", pattern(match.unit)},
           {"match.user", pattern(match.user)}};
 }
 
-process::Rule parse_rule(const Value& value) {
-  process::Rule rule;
+inspect::Rule parse_rule(const Value& value) {
+  inspect::Rule rule;
   Schema schema = match_schema(rule.match);
   schema["name"] = [&](const Value& name) { rule.name = name.as(parse_name); };
   schema["labels"] = [&](const Value& labels) { rule.labels = parse_labels(labels); };
   schema["ignore"] = [&](const Value& ignore) { rule.ignore = ignore.flag(); };
   config::apply(schema, value);
-  const process::Match& match = rule.match;
+  const inspect::Match& match = rule.match;
   if (!match.app && !match.command_line && !match.unit && !match.user) {
     value.fail("expected a 'match' with app, command_line, unit or user");
   }

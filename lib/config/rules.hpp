@@ -1,13 +1,13 @@
 #pragma once
 
 #include "config/schema.hpp"
-#include "process/rules.hpp"
+#include "inspect/rules.hpp"
 
 namespace clrtap::config {
 
 /// The keys under `match`, which write into `match`.
-Schema match_schema(process::Match& match);
+Schema match_schema(inspect::Match& match);
 
-process::Rule parse_rule(const Value& value);
+inspect::Rule parse_rule(const Value& value);
 
 }  // namespace clrtap::config

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <set>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "config/config.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::config {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "config/schema.hpp"
 #include "config/values.hpp"
-#include "process/rules.hpp"
+#include "inspect/rules.hpp"
 
 namespace clrtap::config {
 
@@ -42,10 +42,10 @@ inline auto flag(bool& target) {
   return [&target](const Value& value) { target = value.flag(); };
 }
 
-inline auto pattern(std::optional<process::Pattern>& target) {
+inline auto pattern(std::optional<inspect::Pattern>& target) {
   return [&target](const Value& value) {
     try {
-      target = process::Pattern{value.text()};
+      target = inspect::Pattern{value.text()};
     } catch (const std::invalid_argument& cause) {
       value.expected(std::string{"a regular expression ("} + cause.what() + ")");
     }

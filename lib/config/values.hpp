@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "lttng/settings.hpp"
-#include "support/endpoint.hpp"
+#include "base/endpoint.hpp"
+#include "sources/lttng/relay/settings.hpp"
 
 namespace clrtap::config {
 

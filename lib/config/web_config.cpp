@@ -6,7 +6,7 @@
 namespace clrtap::config {
 namespace {
 
-using exporters::TlsSettings;
+using net::TlsSettings;
 
 Schema tls_schema(TlsSettings& tls, const std::filesystem::path& folder) {
   const auto file = [folder](std::filesystem::path& target) {
@@ -40,7 +40,7 @@ TlsSettings parse_tls(const Value& section, const std::filesystem::path& folder)
         "VerifyClientCertIfGiven, and each needs the other");
   }
   try {
-    exporters::check_tls(tls);
+    net::check_tls(tls);
   } catch (const std::runtime_error& error) {
     section.fail(error.what());
   }
@@ -48,7 +48,7 @@ TlsSettings parse_tls(const Value& section, const std::filesystem::path& folder)
 }
 
 void parse_users(const Value& section, std::map<std::string, std::string>& hashes) {
-  static const process::Pattern bcrypt{R"(\$2[aby]\$(0[4-9]|1[0-6])\$[./A-Za-z0-9]{53})"};
+  static const inspect::Pattern bcrypt{R"(\$2[aby]\$(0[4-9]|1[0-6])\$[./A-Za-z0-9]{53})"};
   for (const auto& [user, hash] : section.entries()) {
     if (!bcrypt.matches_all_of(hash.text())) {
       // Not quoted: it may be the password itself.
@@ -58,11 +58,11 @@ void parse_users(const Value& section, std::map<std::string, std::string>& hashe
   }
 }
 
-void parse_headers(const Value& section, exporters::WebSecurity& security) {
-  static const process::Pattern allowed{
+void parse_headers(const Value& section, net::WebSecurity& security) {
+  static const inspect::Pattern allowed{
       "Strict-Transport-Security|X-Content-Type-Options|X-Frame-Options|X-XSS-Protection|"
       "Content-Security-Policy"};
-  static const process::Pattern one_line{"[ -~]{1,1000}"};
+  static const inspect::Pattern one_line{"[ -~]{1,1000}"};
   for (const auto& [name, value] : section.entries()) {
     if (!allowed.matches_all_of(name) || !one_line.matches_all_of(value.text())) {
       value.fail("expected one of the five security headers that Prometheus allows, on one line");
@@ -73,8 +73,8 @@ void parse_headers(const Value& section, exporters::WebSecurity& security) {
 
 }  // namespace
 
-exporters::WebSecurity load_web_config(const std::filesystem::path& file) {
-  exporters::WebSecurity security;
+net::WebSecurity load_web_config(const std::filesystem::path& file) {
+  net::WebSecurity security;
   const Schema schema{
       {"tls_server_config",
        [&](const Value& value) { security.tls = parse_tls(value, file.parent_path()); }},

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "process/naming.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "inspect/naming.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t max_read_size = std::size_t{64} * 1024 * 1024;
 
 App::App(const Sighting& sighting)
     : sighting_{sighting},
-      description_{process::Procfs{}.describe(sighting.pid)},
+      description_{inspect::Procfs{}.describe(sighting.pid)},
       mappings_{read_file(proc_folder(sighting_.pid) / "maps", max_read_size).value_or("")} {
   std::istringstream entries{
       read_file(proc_folder(sighting_.pid) / "environ", max_read_size).value_or("")};
@@ -34,7 +34,7 @@ App::App(const Sighting& sighting)
 
 std::optional<std::pair<int, int>> App::version() const {
   std::pair<int, int> version;
-  return RE2::PartialMatch(process::version_in_path(library("libcoreclr.so")), R"(^(\d+)\.(\d+))",
+  return RE2::PartialMatch(inspect::version_in_path(library("libcoreclr.so")), R"(^(\d+)\.(\d+))",
                            &version.first, &version.second)
              ? std::optional{version}
              : std::nullopt;
@@ -88,7 +88,7 @@ std::string App::how_to_opt_in(const Setup& setup) const {
   if (sighting_.contained) {
     return "give its container the variables that `clrtap env --format docker` prints";
   }
-  const std::string unit = process::unit_in(description_.control_groups);
+  const std::string unit = inspect::unit_in(description_.control_groups);
   if (unit.empty() || !setup.environment_file) {
     return "start it again with `clrtap exec --` before its command";
   }

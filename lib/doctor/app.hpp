@@ -3,7 +3,7 @@
 #include <map>
 
 #include "doctor/doctor.hpp"
-#include "process/census.hpp"
+#include "inspect/census.hpp"
 
 namespace clrtap::doctor {
 
@@ -14,7 +14,7 @@ class App {
 
   [[nodiscard]] bool is_readable() const { return !mappings_.empty(); }
   [[nodiscard]] const Sighting& sighting() const { return sighting_; }
-  [[nodiscard]] const process::Description& description() const { return description_; }
+  [[nodiscard]] const inspect::Description& description() const { return description_; }
   /// The runtime's major and minor version, if its folder's name says.
   [[nodiscard]] std::optional<std::pair<int, int>> version() const;
 
@@ -36,7 +36,7 @@ class App {
 
  private:
   Sighting sighting_;
-  process::Description description_;
+  inspect::Description description_;
   std::string mappings_;
   std::map<std::string, std::string> environment_;
 };

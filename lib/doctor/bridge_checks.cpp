@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "doctor/app.hpp"
-#include "lttng/roll_call.hpp"
+#include "sources/lttng/delivery/roll_call.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using bridge::Trouble;
 
 std::optional<Trouble> trouble_of(const App& app) {
-  return process::bridge_status(app.sighting()).value_or(process::BridgeStatus{}).trouble;
+  return inspect::bridge_status(app.sighting()).value_or(inspect::BridgeStatus{}).trouble;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "doctor/doctor.hpp"
 #include "doctor/fetch.hpp"
-#include "lttng/control.hpp"
+#include "sources/lttng/control/control.hpp"
 
 namespace clrtap::doctor {
 namespace {

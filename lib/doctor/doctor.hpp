@@ -6,13 +6,13 @@
 #include "clr/environment.hpp"
 #include "config/config.hpp"
 #include "doctor/report.hpp"
-#include "lttng/delivery_report.hpp"
-#include "process/census.hpp"
+#include "inspect/census.hpp"
+#include "sources/lttng/delivery/delivery_report.hpp"
 
 namespace clrtap::doctor {
 
-using process::proc_folder;
-using process::Sighting;
+using inspect::proc_folder;
+using inspect::Sighting;
 
 /// How things are meant to be.
 struct Setup {

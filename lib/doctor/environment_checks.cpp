@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "doctor/app.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::doctor {
 namespace {

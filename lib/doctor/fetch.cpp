@@ -1,7 +1,7 @@
 #include "doctor/fetch.hpp"
 
 #include "doctor/doctor.hpp"
-#include "support/http_get.hpp"
+#include "net/http_get.hpp"
 
 namespace clrtap::doctor {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "support/endpoint.hpp"
-#include "support/http_reply.hpp"
+#include "base/endpoint.hpp"
+#include "net/http_reply.hpp"
 
 namespace clrtap::doctor {
 

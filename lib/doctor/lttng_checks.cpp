@@ -9,13 +9,13 @@
 #include <future>
 #include <thread>
 
+#include "base/files.hpp"
 #include "doctor/doctor.hpp"
 #include "doctor/foreign_sessions.hpp"
-#include "lttng/control.hpp"
-#include "lttng/relay_folders.hpp"
-#include "process/census.hpp"
-#include "process/naming.hpp"
-#include "support/files.hpp"
+#include "inspect/census.hpp"
+#include "inspect/naming.hpp"
+#include "sources/lttng/control/control.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -55,7 +55,7 @@ std::uint32_t daemon_or_self(const std::filesystem::path& state_directory) {
 /// Whether the process may open a file that is closed to all but its owner and its group.
 bool may_open(std::uint32_t pid, const struct stat& file) {
   const auto has = [pid](const char* heading, std::uint32_t id) {
-    return std::ranges::count(process::status_numbers(pid, heading), id) > 0;
+    return std::ranges::count(inspect::status_numbers(pid, heading), id) > 0;
   };
   return has("Uid", 0) || has("Uid", file.st_uid) || has("Gid", file.st_gid) ||
          has("Groups", file.st_gid);
@@ -69,7 +69,7 @@ bool check_group(const Setup& setup, Report& report) {
   }
   const std::uint32_t pid = daemon_or_self(setup.config.state_dir);
   if (!may_open(pid, socket)) {
-    const std::string user = process::user_name(process::Procfs{}.describe(pid).user);
+    const std::string user = inspect::user_name(inspect::Procfs{}.describe(pid).user);
     if (socket.st_gid == 0) {
       report.finding("no-tracing-group",
                      "the session daemon started with no group 'tracing', so it obeys only root",
@@ -120,8 +120,8 @@ void check_own_session(const Setup& setup, const Sessions& sessions, Report& rep
 /// A new session daemon would wait for the same paused apps, or the same relay.
 std::string cure_for_silence(const Setup& setup) {
   std::string paused;
-  for (const std::uint32_t pid : process::Procfs{}.pids()) {
-    if (const auto one = process::sight(pid); one && one->has_lttng && process::is_paused(pid)) {
+  for (const std::uint32_t pid : inspect::Procfs{}.pids()) {
+    if (const auto one = inspect::sight(pid); one && one->has_lttng && inspect::is_paused(pid)) {
       paused += fmt::format(" {}", pid);
     }
   }

@@ -8,7 +8,7 @@
 
 #include "doctor/app.hpp"
 #include "doctor/fetch.hpp"
-#include "process/naming.hpp"
+#include "inspect/naming.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -64,10 +64,10 @@ class Counted {
 };
 
 std::string heading_of(const App& app) {
-  const process::Description& description = app.description();
-  const std::string version = process::version_in_path(description.runtime_library);
-  return fmt::format("{} (pid {}, user {}{})", process::app_of_process(description),
-                     app.sighting().pid, process::user_name(description.user),
+  const inspect::Description& description = app.description();
+  const std::string version = inspect::version_in_path(description.runtime_library);
+  return fmt::format("{} (pid {}, user {}{})", inspect::app_of_process(description),
+                     app.sighting().pid, inspect::user_name(description.user),
                      version.empty() ? "" : ", .NET " + version);
 }
 
@@ -115,7 +115,7 @@ void check_process(const App& app, const Setup& setup,
     report.ok("a rule in the config ignores it");
     return;
   }
-  if (process::is_paused(pid)) {
+  if (inspect::is_paused(pid)) {
     report.note("it is paused, and so sends nothing");
     return;
   }
@@ -127,11 +127,11 @@ void check_process(const App& app, const Setup& setup,
     return;
   }
   // One that clrtap attaches to needs no set-up.
-  const process::Traits traits = traits_with_user(app.description());
+  const inspect::Traits traits = traits_with_user(app.description());
   const bool is_attached =
       app.setting("EnableEventLog").empty() &&
       std::ranges::any_of(setup.config.diagnostics.attach,
-                          [&](const process::Match& match) { return match.holds_for(traits); });
+                          [&](const inspect::Match& match) { return match.holds_for(traits); });
   if (!is_attached && !(check_environment(app, setup, report) &&
                         check_libraries(app, setup, report) && check_sockets(app, setup, report))) {
     return;
@@ -147,7 +147,7 @@ void check_process(const App& app, const Setup& setup,
 
 void check_processes(const Setup& setup, std::uint32_t pid,
                      const std::optional<lttng::DeliveryReport>& delivery, Report& report) {
-  std::vector<Sighting> found = process::find_dotnet_processes(true);
+  std::vector<Sighting> found = inspect::find_dotnet_processes(true);
   std::erase_if(found, [pid](const Sighting& one) { return pid != 0 && one.pid != pid; });
   if (found.empty() && pid != 0) {
     throw std::runtime_error{fmt::format("no .NET process has the pid {}", pid)};
@@ -158,7 +158,7 @@ void check_processes(const Setup& setup, std::uint32_t pid,
   Counted counted{setup.config};
   for (const Sighting& sighting : found) {
     const App app{sighting};
-    if (process::Procfs{}.usage(app.sighting().pid)) {
+    if (inspect::Procfs{}.usage(app.sighting().pid)) {
       report.begin(heading_of(app));
       check_process(app, setup, delivery, counted, report);
     }

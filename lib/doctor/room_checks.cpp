@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "doctor/doctor.hpp"
-#include "lttng/relay_folders.hpp"
-#include "lttng/sizes.hpp"
+#include "sources/lttng/control/sizes.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap::doctor {
 namespace {

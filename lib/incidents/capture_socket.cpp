@@ -1,6 +1,6 @@
 #include "incidents/capture_socket.hpp"
 
-#include "support/asio.hpp"
+#include "base/asio.hpp"
 // The rest of Asio comes after it.
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include <boost/asio/write.hpp>
 #include <random>
 
-#include "support/files.hpp"
+#include "base/files.hpp"
 
 // The request is one line, the target. The answer is "+FOLDER" or "-ERROR", up to the end.
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "base/event_loop.hpp"
 #include "incidents/job.hpp"
-#include "support/event_loop.hpp"
 
 namespace clrtap::incidents {
 

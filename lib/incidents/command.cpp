@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/child.hpp"
+#include "base/files.hpp"
 #include "incidents/suspects.hpp"
-#include "support/child.hpp"
-#include "support/files.hpp"
 
 namespace clrtap::incidents {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t max_logged_bytes = std::size_t{256} * 1024;
 /// By now the process may have ended, and a later one must not be taken for it.
 std::string pid_if_running(const Trigger& trigger) {
   const std::uint32_t pid = VisiblePids{}.of(trigger);
-  const auto usage = process::Procfs{}.usage(pid);
+  const auto usage = inspect::Procfs{}.usage(pid);
   return usage && usage->started <= trigger.time ? std::to_string(pid) : "";
 }
 

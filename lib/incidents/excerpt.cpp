@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "ctf/packet.hpp"
-#include "ctf/packet_cut.hpp"
-#include "lttng/event_binding.hpp"
+#include "sources/ctf/packet.hpp"
+#include "sources/ctf/packet_cut.hpp"
+#include "sources/lttng/live/event_binding.hpp"
 
 namespace clrtap::incidents {
 namespace {

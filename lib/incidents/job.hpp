@@ -2,9 +2,9 @@
 
 // What passes between the daemon and a worker process, which is always the same program.
 
+#include "base/archive.hpp"
 #include "clr/event.hpp"
 #include "incidents/settings.hpp"
-#include "support/archive.hpp"
 
 namespace clrtap::incidents {
 

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "ctf/packet_cut.hpp"
-#include "lttng/relay_folders.hpp"
-#include "recording/metadata_file.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
+#include "sources/ctf/packet_cut.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
+#include "sources/recording/metadata_file.hpp"
 
 namespace clrtap::incidents {
 namespace {

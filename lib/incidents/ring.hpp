@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "ctf/metadata.hpp"
+#include "base/files.hpp"
 #include "incidents/job.hpp"
-#include "support/files.hpp"
+#include "sources/ctf/metadata.hpp"
 
 namespace clrtap::incidents {
 

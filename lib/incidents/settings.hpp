@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "process/rules.hpp"
+#include "inspect/rules.hpp"
 
 namespace clrtap::incidents {
 
@@ -31,7 +31,7 @@ constexpr std::string_view name_of(Measure measure) {
 }
 
 struct Rule {
-  process::Match match;
+  inspect::Match match;
   Measure measure = Measure::gc_pause;
   double limit = 0;              // In seconds, a ratio, bytes, or so many a second.
   Nanos duration = 30 * second;  // For which it must be passed. A pause needs none.

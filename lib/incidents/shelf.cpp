@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <boost/json.hpp>
 
-#include "export/graphite.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
+#include "export/graphite/graphite.hpp"
 
 namespace clrtap::incidents {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "base/files.hpp"
 #include "incidents/job.hpp"
-#include "support/files.hpp"
 
 namespace clrtap::incidents {
 

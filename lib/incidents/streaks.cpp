@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "page/figures.hpp"
+#include "views/figures.hpp"
 
 namespace clrtap::incidents {
 namespace {
 
 std::optional<double> value_of(Measure measure, const metrics::Subject& process) {
   const auto rate = [&](std::string_view metric) {
-    return page::total(process.samples, metric, page::Part::per_second);
+    return views::total(process.samples, metric, views::Part::per_second);
   };
   switch (measure) {
     case Measure::paused_share:
@@ -21,7 +21,7 @@ std::optional<double> value_of(Measure measure, const metrics::Subject& process)
     case Measure::contention_rate:
       return rate("dotnet_monitor_lock_contentions_total");
     case Measure::heap_size:
-      return page::total(process.samples, "dotnet_gc_last_collection_heap_size_bytes");
+      return views::total(process.samples, "dotnet_gc_last_collection_heap_size_bytes");
     default:
       return std::nullopt;
   }

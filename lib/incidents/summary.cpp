@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace clrtap::incidents {
 namespace {

@@ -27,7 +27,7 @@ Trigger trigger_for(const metrics::Subject& process, process::ProcessTable& tabl
     key.host = !table.host(id).local && table.host(id).name == process.host ? id : key.host;
   }
   key.pid_namespace =
-      key.host == this_host ? process::Procfs{}.own_namespace() : process::initial_namespace;
+      key.host == this_host ? inspect::Procfs{}.own_namespace() : inspect::initial_namespace;
   for (const auto& [name, value] : process.instance_labels) {
     if (name == "pid") {
       key.pid = static_cast<std::uint32_t>(std::stoul(value));
@@ -53,7 +53,7 @@ std::uint32_t VisiblePids::of(const Trigger& trigger) {
   return found == containers_->pids.end() ? 0 : found->second;
 }
 
-process::Traits exported_traits(const metrics::Subject& process) {
+inspect::Traits exported_traits(const metrics::Subject& process) {
   return {
       .app = process.app, .unit = info_label(process, "unit"), .user = info_label(process, "user")};
 }

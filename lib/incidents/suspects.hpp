@@ -17,12 +17,12 @@ class VisiblePids {
   std::uint32_t of(const Trigger& trigger);
 
  private:
-  process::Procfs procfs_;
-  std::optional<process::Procfs::Containers> containers_;
+  inspect::Procfs procfs_;
+  std::optional<inspect::Procfs::Containers> containers_;
 };
 
 /// What a rule can match, apart from the command line. `app` is the exported name.
-process::Traits exported_traits(const metrics::Subject& process);
+inspect::Traits exported_traits(const metrics::Subject& process);
 
 /// What `clrtap capture` was asked for: a pid, an app, or if empty the whole of this host. Throws
 /// std::runtime_error unless there is just one such process.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "incidents/summary.hpp"
-#include "support/text.hpp"
 
 namespace clrtap::incidents {
 namespace {

@@ -1,8 +1,8 @@
 #include "incidents/watcher.hpp"
 
 #include "incidents/suspects.hpp"
-#include "lttng/relay_folders.hpp"
-#include "process/naming.hpp"
+#include "inspect/naming.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap::incidents {
 namespace {
@@ -125,7 +125,7 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
   job.command = rule.command;
   job.command_timeout = rule.command_timeout;
 
-  const process::Traits traits = exported_traits(process);
+  const inspect::Traits traits = exported_traits(process);
   if (!rule.match.command_line) {
     if (rule.match.holds_for(traits)) {
       write_unless_cooling(std::move(job));
@@ -143,8 +143,8 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
   command_line_readers_.run(
       subject,
       [pid, traits, match = rule.match] {
-        process::Traits all = traits;
-        all.command_line = process::traits_of(process::Procfs{}.describe(pid)).command_line;
+        inspect::Traits all = traits;
+        all.command_line = inspect::traits_of(inspect::Procfs{}.describe(pid)).command_line;
         return match.holds_for(all);
       },
       [this, job](bool matches) {
@@ -264,8 +264,8 @@ void Watcher::add_samples(std::vector<metrics::Sample>& samples, Nanos window) c
   ledger_.add_samples(samples, metrics::Window::before(monotonic_now(), window, 0));
 }
 
-std::vector<page::Incident> Watcher::newest() const {
-  std::vector<page::Incident> list;
+std::vector<views::Incident> Watcher::newest() const {
+  std::vector<views::Incident> list;
   list.reserve(ledger_.newest.size());
   for (const Kept& kept : ledger_.newest) {
     list.push_back({kept.unix_time / second, kept.app, kept.pid, kept.rule, kept.folder});

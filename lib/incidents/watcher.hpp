@@ -1,12 +1,12 @@
 #pragma once
 
+#include "base/worker_pool.hpp"
 #include "config/config.hpp"
 #include "incidents/capture_socket.hpp"
 #include "incidents/ledger.hpp"
 #include "incidents/streaks.hpp"
 #include "incidents/workers.hpp"
-#include "page/incident.hpp"
-#include "support/worker_pool.hpp"
+#include "views/incident.hpp"
 
 namespace clrtap::incidents {
 
@@ -42,7 +42,7 @@ class Watcher {
   [[nodiscard]] Nanos look_back() const;
 
   void add_samples(std::vector<metrics::Sample>& samples, Nanos window) const;
-  [[nodiscard]] std::vector<page::Incident> newest() const;
+  [[nodiscard]] std::vector<views::Incident> newest() const;
   void persist(Archive& archive) { archive(ledger_, pauses_); }
 
  private:

@@ -7,13 +7,13 @@
 #include <iostream>
 #include <thread>
 
+#include "base/text.hpp"
 #include "incidents/command.hpp"
 #include "incidents/shelf.hpp"
 #include "incidents/summary.hpp"
 #include "incidents/timeline.hpp"
-#include "recording/recording.hpp"
-#include "recording/report.hpp"
-#include "support/text.hpp"
+#include "sources/recording/recording.hpp"
+#include "sources/recording/report.hpp"
 
 namespace clrtap::incidents {
 namespace {

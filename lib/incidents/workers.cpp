@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "support/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace clrtap::incidents {
 namespace {

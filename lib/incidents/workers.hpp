@@ -4,9 +4,9 @@
 #include <functional>
 #include <list>
 
+#include "base/child.hpp"
+#include "base/files.hpp"
 #include "incidents/job.hpp"
-#include "support/child.hpp"
-#include "support/files.hpp"
 
 namespace clrtap::incidents {
 

@@ -1,6 +1,6 @@
 #include "metrics/instruments.hpp"
 
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 namespace clrtap::metrics {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "support/time.hpp"
+#include "base/time.hpp"
 
 namespace clrtap::metrics {
 

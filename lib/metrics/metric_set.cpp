@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 namespace clrtap::metrics {
 namespace {

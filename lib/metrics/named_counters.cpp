@@ -3,8 +3,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
-#include "support/archive.hpp"
-#include "support/hash.hpp"
+#include "base/archive.hpp"
+#include "base/hash.hpp"
 
 namespace clrtap::metrics {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 namespace clrtap::metrics {
 namespace {

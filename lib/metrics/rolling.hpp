@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/time.hpp"
 #include "metrics/snapshot.hpp"
-#include "support/time.hpp"
 
 namespace clrtap {
 class Archive;

@@ -1,6 +1,6 @@
 #include "process/process.hpp"
 
-#include "process/naming.hpp"
+#include "inspect/naming.hpp"
 
 namespace clrtap::process {
 namespace {
@@ -78,14 +78,14 @@ void Process::on_event(const clr::Event& event) {
 
 void Process::learn(const clr::Origin& origin, const clr::RuntimeStart& start) {
   runtime_started_ = origin.time;
-  runtime_version_ = runtime_version(start);
-  gc_mode_ = gc_mode(start);
+  runtime_version_ = inspect::runtime_version(start);
+  gc_mode_ = inspect::gc_mode(start);
 }
 
 void Process::learn(const clr::Origin& origin, const clr::AssemblyLoad& load) {
   // The entry assembly is the first that is not the framework's.
   if (app_.empty() && origin.time < entry_assembly_time_) {
-    if (std::string name = app_of_assembly(load.full_name); !name.empty()) {
+    if (std::string name = inspect::app_of_assembly(load.full_name); !name.empty()) {
       entry_assembly_ = std::move(name);
       entry_assembly_time_ = origin.time;
     }
@@ -120,7 +120,7 @@ bool Process::predates(Nanos time) const {
   return runtime_started_ != never || elapsed(first_seen, time) > slack;
 }
 
-void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now) {
+void Process::find_at(const inspect::Procfs& procfs, std::uint32_t visible_pid, Nanos now) {
   const auto usage = procfs.usage(visible_pid);
   if (!usage && procfs.is_hidden(visible_pid)) {
     presence = Presence::unknown;
@@ -136,34 +136,35 @@ void Process::find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now
   metrics_.usage().update(now, *usage);
 }
 
-void Process::ask_for_description(Lookups& lookups,
-                                  const std::function<void(std::optional<Description>)>& done) {
+void Process::ask_for_description(
+    inspect::Lookups& lookups,
+    const std::function<void(std::optional<inspect::Description>)>& done) {
   if (presence == Presence::running && !std::exchange(has_asked_for_description_, true)) {
     lookup_wait_ = {command_line_lookup, monotonic_now()};
     lookups.describe(visible_pid_, start_ticks_, done);
   }
 }
 
-void Process::learn_description(const std::optional<Description>& description) {
+void Process::learn_description(const std::optional<inspect::Description>& description) {
   lookup_wait_.reset();
   if (!description || description->user == clr::Origin::unknown_user) {
     return;  // It has ended meanwhile, and its events must name it.
   }
-  traits_ = traits_of(*description);
-  container_ = container_in(description->control_groups);
+  traits_ = inspect::traits_of(*description);
+  container_ = inspect::container_in(description->control_groups);
   user_ = description->user;
   if (runtime_version_.empty()) {
-    runtime_version_ = version_in_path(description->runtime_library);
+    runtime_version_ = inspect::version_in_path(description->runtime_library);
   }
 }
 
-void Process::look_up_user(Lookups& lookups) {
+void Process::look_up_user(inspect::Lookups& lookups) {
   if (traits_.user.empty() && user_ != clr::Origin::unknown_user) {
     traits_.user = lookups.user_name(user_).value_or("");
   }
 }
 
-void Process::poll(const Procfs& procfs, Nanos now) {
+void Process::poll(const inspect::Procfs& procfs, Nanos now) {
   const auto usage = procfs.usage(visible_pid_);
   if (usage && usage->start_ticks == start_ticks_) {
     metrics_.usage().update(now, *usage);
@@ -180,12 +181,13 @@ void Process::mark_exited(Nanos time) {
   metrics_.thread_pool().expire(never);
 }
 
-void Process::try_to_name(const Host& host, const std::vector<Rule>& rules, Lookups* lookups) {
+void Process::try_to_name(const Host& host, const std::vector<inspect::Rule>& rules,
+                          inspect::Lookups* lookups) {
   if (lookup_wait_ && lookup_wait_->what == command_line_lookup) {
     return;
   }
   if (traits_.app.empty()) {
-    traits_.app = app_of_assembly(stated_assembly_);
+    traits_.app = inspect::app_of_assembly(stated_assembly_);
   }
   if (const auto former = std::move(former_);
       former && traits_.app.empty() && runtime_started_ == never) {
@@ -219,7 +221,7 @@ void Process::try_to_name(const Host& host, const std::vector<Rule>& rules, Look
     }
   }
   lookup_wait_.reset();
-  const Rule* rule = find_rule(rules, traits_);
+  const inspect::Rule* rule = inspect::find_rule(rules, traits_);
   app_ = rule != nullptr && !rule->name.empty() ? rule->name : traits_.app;
   if (rule != nullptr) {
     rule_labels_ = rule->labels;

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "collectors/process_metrics.hpp"
-#include "process/lookups.hpp"
-#include "process/rules.hpp"
+#include "inspect/lookups.hpp"
+#include "inspect/rules.hpp"
 
 namespace clrtap::process {
 
@@ -61,17 +61,17 @@ class Process {
   [[nodiscard]] bool is_seen_by_lttng() const { return seen_by_lttng_; }
 
   /// Looks at `visible_pid`, and takes it for this process if it is old enough.
-  void find_at(const Procfs& procfs, std::uint32_t visible_pid, Nanos now);
-  void poll(const Procfs& procfs, Nanos now);
+  void find_at(const inspect::Procfs& procfs, std::uint32_t visible_pid, Nanos now);
+  void poll(const inspect::Procfs& procfs, Nanos now);
   void mark_exited(Nanos time);
 
   /// Asks for its command line and the like, if it runs and has not asked before. `done` is to
   /// pass the answer to learn_description(), unless the process has been forgotten by then.
-  void ask_for_description(Lookups& lookups,
-                           const std::function<void(std::optional<Description>)>& done);
-  void learn_description(const std::optional<Description>& description);
+  void ask_for_description(inspect::Lookups& lookups,
+                           const std::function<void(std::optional<inspect::Description>)>& done);
+  void learn_description(const std::optional<inspect::Description>& description);
   /// Learns the user's name, if that is not known yet and `lookups` has it by now.
-  void look_up_user(Lookups& lookups);
+  void look_up_user(inspect::Lookups& lookups);
   struct LookupWait {
     std::string_view what;
     Nanos since = 0;
@@ -83,10 +83,11 @@ class Process {
 
   /// Fixes the name for good, if enough is known or no more can be expected. It never guesses at
   /// what a lookup may yet tell. `lookups` is for a local host, and otherwise null.
-  void try_to_name(const Host& host, const std::vector<Rule>& rules, Lookups* lookups);
+  void try_to_name(const Host& host, const std::vector<inspect::Rule>& rules,
+                   inspect::Lookups* lookups);
   /// All that says who a named process is.
   struct Identity {
-    Traits traits;
+    inspect::Traits traits;
     std::string app;
     metrics::Labels rule_labels;
     bool ignored = false;
@@ -133,7 +134,7 @@ class Process {
   Nanos runtime_started_ = never;
   std::string entry_assembly_;
   Nanos entry_assembly_time_ = never;
-  Traits traits_;  // Its command line is dropped once the rules have seen it.
+  inspect::Traits traits_;  // Its command line is dropped once the rules have seen it.
   std::string app_;
   metrics::Labels rule_labels_;
   std::string runtime_version_;

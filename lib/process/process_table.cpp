@@ -4,8 +4,8 @@
 #include <ranges>
 #include <set>
 
-#include "support/bytes.hpp"
-#include "support/log.hpp"
+#include "base/bytes.hpp"
+#include "base/log.hpp"
 
 namespace clrtap::process {
 namespace {
@@ -44,7 +44,7 @@ bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
 
 struct ProcessTable::Index : boost::unordered_flat_map<clr::ProcessKey, Process*, KeyHash> {};
 
-ProcessTable::ProcessTable(const Settings& settings, Lookups* lookups, Health& health)
+ProcessTable::ProcessTable(const Settings& settings, inspect::Lookups* lookups, Health& health)
     : settings_{settings},
       lookups_{lookups},
       procfs_{lookups == nullptr ? nullptr : &lookups->procfs()},
@@ -236,7 +236,7 @@ void ProcessTable::forget_if(Cause cause, const std::function<bool(const Process
 }
 
 void ProcessTable::look_up_newcomers() {
-  std::optional<Procfs::Containers> containers;
+  std::optional<inspect::Procfs::Containers> containers;
   for (Process* process : unnamed_) {
     if (process->presence != Presence::unchecked) {
       continue;
@@ -363,7 +363,8 @@ Host ProcessTable::host_of(const Process& process) const {
 
 metrics::Subject ProcessTable::subject_of(Process& process, metrics::Window window) {
   const Host host = host_of(process);
-  return process.subject(host, window, host.local ? procfs_->own_namespace() : initial_namespace);
+  return process.subject(host, window,
+                         host.local ? procfs_->own_namespace() : inspect::initial_namespace);
 }
 
 std::vector<metrics::Subject> ProcessTable::subjects(

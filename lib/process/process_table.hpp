@@ -6,14 +6,14 @@
 #include <set>
 #include <vector>
 
+#include "base/health.hpp"
 #include "collectors/collector.hpp"
 #include "process/process.hpp"
-#include "support/health.hpp"
 
 namespace clrtap::process {
 
 struct Settings : collectors::Settings {
-  std::vector<Rule> rules;
+  std::vector<inspect::Rule> rules;
   Nanos keep_exited = 5 * minute;
   /// For a process whose exit cannot be seen: how long it may send nothing.
   Nanos keep_silent = 60 * minute;
@@ -26,7 +26,7 @@ struct Settings : collectors::Settings {
 class ProcessTable final : public clr::EventSink {
  public:
   /// `lookups` may be null if no host is local. All three must outlive the table.
-  ProcessTable(const Settings& settings, Lookups* lookups, Health& health);
+  ProcessTable(const Settings& settings, inspect::Lookups* lookups, Health& health);
   ~ProcessTable();
 
   /// Hosts are numbered in the order in which they are added, from zero.
@@ -92,8 +92,8 @@ class ProcessTable final : public clr::EventSink {
   metrics::Subject subject_of(Process& process, metrics::Window window);
 
   const Settings& settings_;
-  Lookups* lookups_;
-  const Procfs* procfs_;
+  inspect::Lookups* lookups_;
+  const inspect::Procfs* procfs_;
   Health& health_;
   std::vector<Host> hosts_;
   std::vector<std::unique_ptr<Process>> processes_;

@@ -1,6 +1,6 @@
-#include "support/checkpoint.hpp"
+#include "base/checkpoint.hpp"
 
-#include "export/graphite.hpp"
+#include "export/graphite/graphite.hpp"
 #include "metrics/app_sums.hpp"
 #include "synthetic/live.hpp"
 

@@ -1,4 +1,4 @@
-#include "ctf/metadata.hpp"
+#include "sources/ctf/metadata.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {

@@ -1,6 +1,6 @@
-#include "eventpipe/event_stream.hpp"
-#include "export/prometheus.hpp"
-#include "support/bytes.hpp"
+#include "base/bytes.hpp"
+#include "export/prometheus/prometheus.hpp"
+#include "sources/eventpipe/event_stream.hpp"
 #include "unit/fixtures.hpp"
 
 /// The input is a byte that chooses the role and the size of each read, and then what a peer sends.

@@ -1,8 +1,8 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include "clr/field_readers.hpp"
-#include "export/graphite.hpp"
-#include "export/prometheus.hpp"
+#include "export/graphite/graphite.hpp"
+#include "export/prometheus/prometheus.hpp"
 #include "unit/fixtures.hpp"
 
 /// The input is events: a byte for the type and pointer size, two for the length, and the payload.

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "export/prometheus.hpp"
-#include "lttng/viewer.hpp"
-#include "support/archive.hpp"
+#include "base/archive.hpp"
+#include "export/prometheus/prometheus.hpp"
+#include "sources/lttng/live/viewer.hpp"
 #include "synthetic/relay.hpp"
 #include "unit/fixtures.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "eventpipe/nettrace.hpp"
+#include "sources/eventpipe/nettrace.hpp"
 
 namespace clrtap::synthetic {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "lttng/viewer_wire.hpp"
-#include "support/bytes.hpp"
+#include "base/bytes.hpp"
+#include "sources/lttng/relay/viewer_wire.hpp"
 #include "synthetic/trace.hpp"
 
 namespace clrtap::synthetic {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/time.hpp"
+#include "base/time.hpp"
 
 namespace clrtap::synthetic {
 

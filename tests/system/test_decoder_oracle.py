@@ -1,4 +1,4 @@
-"""On the bytes that a relay stored, lib/ctf and libbabeltrace2 give the same events."""
+"""On the bytes that a relay stored, lib/sources/ctf and libbabeltrace2 give the same events."""
 
 import pytest
 from harness.app import LTTNG_HAS_CONTENTION, App

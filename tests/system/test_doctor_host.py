@@ -122,7 +122,7 @@ def test_each_finding_is_documented_and_tested():
     def text_of(*patterns):
         return "".join(file.read_text() for pattern in patterns for file in SOURCE.glob(pattern))
 
-    code = text_of("lib/doctor/*.cpp", "daemon/doctor.cpp")
+    code = text_of("lib/doctor/*.cpp", "daemon/commands/doctor.cpp")
     found = re.findall(r'\.finding\(\s*"([a-z-]+)"', code)
     assert len(found) == code.count(".finding(")
     ids = set(found)

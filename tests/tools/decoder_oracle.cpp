@@ -1,5 +1,5 @@
-// Decodes one trace folder with lib/ctf or with libbabeltrace2, and prints each event on a line:
-// its time, its name, and each field. The two must print the same lines.
+// Decodes one trace folder with lib/sources/ctf or with libbabeltrace2, and prints each event on a
+// line: its time, its name, and each field. The two must print the same lines.
 //
 // Usage: decoder_oracle ours|babeltrace FOLDER
 
@@ -7,10 +7,10 @@
 
 #include <bit>
 
-#include "ctf/packet.hpp"
-#include "recording/babeltrace.hpp"
-#include "recording/fields.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "sources/ctf/packet.hpp"
+#include "sources/recording/babeltrace.hpp"
+#include "sources/recording/fields.hpp"
 
 namespace {
 
@@ -63,7 +63,7 @@ std::uint64_t width_of(const bt_field* integer) {
   return bt_field_class_integer_get_field_value_range(bt_field_borrow_class_const(integer));
 }
 
-/// lib/ctf gives an integer's own bits, without extending its sign.
+/// lib/sources/ctf gives an integer's own bits, without extending its sign.
 std::uint64_t own_bits(const bt_field* integer) {
   const bool is_signed = bt_field_class_type_is(bt_field_get_class_type(integer),
                                                 BT_FIELD_CLASS_TYPE_SIGNED_INTEGER) != 0;

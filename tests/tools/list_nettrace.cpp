@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "eventpipe/nettrace.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "sources/eventpipe/nettrace.hpp"
 
 namespace {
 

@@ -1,9 +1,9 @@
 // Writes a valid input or two for each fuzz target, into FOLDER/TARGET/.
 
-#include "export/graphite_slots.hpp"
+#include "base/checkpoint.hpp"
+#include "base/files.hpp"
+#include "export/graphite/graphite_slots.hpp"
 #include "metrics/app_sums.hpp"
-#include "support/checkpoint.hpp"
-#include "support/files.hpp"
 #include "synthetic/live.hpp"
 #include "synthetic/nettrace.hpp"
 

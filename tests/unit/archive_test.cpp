@@ -1,9 +1,9 @@
-#include "support/archive.hpp"
+#include "base/archive.hpp"
 
 #include <map>
 
-#include "support/bytes.hpp"
-#include "support/checkpoint.hpp"
+#include "base/bytes.hpp"
+#include "base/checkpoint.hpp"
 #include "unit/catch.hpp"
 
 namespace clrtap {

@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "support/files.hpp"
+#include "base/files.hpp"
 #include "unit/catch.hpp"
 
 namespace clrtap::config::tests {

@@ -1,4 +1,4 @@
-#include "ctf/packet.hpp"
+#include "sources/ctf/packet.hpp"
 #include "synthetic/relay.hpp"
 #include "unit/catch.hpp"
 

@@ -1,6 +1,6 @@
-#include "eventpipe/catalogue.hpp"
-#include "process/naming.hpp"
-#include "support/archive.hpp"
+#include "base/archive.hpp"
+#include "inspect/naming.hpp"
+#include "sources/eventpipe/catalogue.hpp"
 #include "unit/catch.hpp"
 #include "unit/fixtures.hpp"
 
@@ -51,7 +51,7 @@ TEST_CASE("a process whose /proc is hidden is named by its runtime") {
 }
 
 TEST_CASE("a recorded process is named by its command line") {
-  using process::app_of_command_line;
+  using inspect::app_of_command_line;
   CHECK(app_of_command_line("/usr/bin/dotnet /srv/a b/Shop.Api.dll --with x.dll") == "Shop.Api");
   CHECK(app_of_command_line("/srv/Shop.Api --urls http://x/y") == "Shop.Api");
   CHECK(app_of_command_line(R"("C:\Program Files\dotnet.exe" bin\Shop.dll)") == "Shop");

@@ -1,8 +1,8 @@
 #include <random>
 #include <span>
 
-#include "eventpipe/event_stream.hpp"
-#include "support/bytes.hpp"
+#include "base/bytes.hpp"
+#include "sources/eventpipe/event_stream.hpp"
 #include "synthetic/nettrace.hpp"
 #include "unit/catch.hpp"
 #include "unit/fixtures.hpp"

@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
+#include "base/health.hpp"
 #include "process/process_table.hpp"
-#include "support/health.hpp"
 
 namespace clrtap::testing {
 

@@ -1,11 +1,11 @@
 #include <random>
 
 #include "config/config.hpp"
-#include "ctf/packet.hpp"
-#include "ctf/packet_cut.hpp"
 #include "incidents/ledger.hpp"
 #include "incidents/streaks.hpp"
 #include "incidents/timeline.hpp"
+#include "sources/ctf/packet.hpp"
+#include "sources/ctf/packet_cut.hpp"
 #include "synthetic/trace.hpp"
 #include "unit/catch.hpp"
 

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <set>
 
-#include "page/documents.hpp"
-#include "page/site.hpp"
-#include "page/text_table.hpp"
 #include "process/process_table.hpp"
 #include "unit/catch.hpp"
+#include "views/documents.hpp"
+#include "views/site.hpp"
+#include "views/text_table.hpp"
 
-namespace clrtap::page::test {
+namespace clrtap::views::test {
 
 constexpr metrics::Metric exception_count{.name = "dotnet_exceptions_total"};
 constexpr metrics::Metric gap_count{.name = "clrtap_data_gaps_total"};
@@ -121,4 +121,4 @@ TEST_CASE("top: another server's answer is refused") {
                   std::runtime_error);
 }
 
-}  // namespace clrtap::page::test
+}  // namespace clrtap::views::test

@@ -1,6 +1,6 @@
+#include "base/archive.hpp"
+#include "inspect/naming.hpp"
 #include "metrics/app_sums.hpp"
-#include "process/naming.hpp"
-#include "support/archive.hpp"
 #include "unit/catch.hpp"
 #include "unit/fixtures.hpp"
 
@@ -21,17 +21,17 @@ TEST_CASE("an app is named for its entry assembly or its executable") {
           {{"dotnet", "Bad\xff\xfe.dll"}, "", "Bad"},
           {{}, "", ""},
       }));
-  CHECK(process::app_of_process({.arguments = arguments, .executable = executable}) == name);
+  CHECK(inspect::app_of_process({.arguments = arguments, .executable = executable}) == name);
 }
 
 TEST_CASE("unit and container come from the control groups") {
   const std::string id = "0123456789ab" + std::string(52, 'c');
-  CHECK(process::unit_in("0::/system.slice/shop@1.service/payload\n") == "shop@1.service");
-  CHECK(process::unit_in("0::/user.slice/user@1000.service/app.slice/a.service\n") == "a.service");
-  CHECK(process::unit_in("0::/user.slice/user@1000.service/app.slice/term.scope\n").empty());
-  CHECK(process::container_in("0::/system.slice/docker-" + id + ".scope\n") == "0123456789ab");
-  CHECK(process::container_in("3:cpu:/kubepods/pod1/" + id + "\n2:io:/\n") == "0123456789ab");
-  CHECK(process::container_in("0::/init.scope\n").empty());
+  CHECK(inspect::unit_in("0::/system.slice/shop@1.service/payload\n") == "shop@1.service");
+  CHECK(inspect::unit_in("0::/user.slice/user@1000.service/app.slice/a.service\n") == "a.service");
+  CHECK(inspect::unit_in("0::/user.slice/user@1000.service/app.slice/term.scope\n").empty());
+  CHECK(inspect::container_in("0::/system.slice/docker-" + id + ".scope\n") == "0123456789ab");
+  CHECK(inspect::container_in("3:cpu:/kubepods/pod1/" + id + "\n2:io:/\n") == "0123456789ab");
+  CHECK(inspect::container_in("0::/init.scope\n").empty());
 }
 
 TEST_CASE_METHOD(Table, "a name comes from the start-up events, in whatever order they arrive") {
@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Table, "a name comes from the start-up events, in whatever orde
 TEST_CASE_METHOD(Table, "a process met late is not named for a library, and keeps its name") {
   send(30, clr::AssemblyLoad{"Newtonsoft.Json, Version=13.0.0.0"});
   CHECK(subjects(2 * second).at(0).app == "unknown");
-  settings.rules.push_back({.match = {.app = process::Pattern{".*"}}, .name = "renamed"});
+  settings.rules.push_back({.match = {.app = inspect::Pattern{".*"}}, .name = "renamed"});
   CHECK(subjects(9 * second).at(0).app == "unknown");
 }
 

@@ -1,4 +1,4 @@
-#include "lttng/renewal_policy.hpp"
+#include "sources/lttng/renewal_policy.hpp"
 
 #include "unit/catch.hpp"
 

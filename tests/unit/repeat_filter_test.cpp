@@ -1,4 +1,4 @@
-#include "support/repeat_filter.hpp"
+#include "base/repeat_filter.hpp"
 
 #include "unit/catch.hpp"
 

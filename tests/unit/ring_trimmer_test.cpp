@@ -1,8 +1,8 @@
-#include "lttng/ring_trimmer.hpp"
+#include "sources/lttng/control/ring_trimmer.hpp"
 
-#include "lttng/viewer_wire.hpp"
-#include "recording/scratch_folder.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "sources/lttng/relay/viewer_wire.hpp"
+#include "sources/recording/scratch_folder.hpp"
 #include "unit/catch.hpp"
 
 namespace clrtap::lttng::trimmer_test {

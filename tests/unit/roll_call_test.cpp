@@ -1,4 +1,4 @@
-#include "lttng/roll_call.hpp"
+#include "sources/lttng/delivery/roll_call.hpp"
 
 #include "unit/catch.hpp"
 
@@ -29,7 +29,7 @@ struct Host {
 
   RollCall roll;
   Nanos now = 100 * second;
-  App app{.process = {.pid = 1, .has_lttng = true}, .bridge = process::BridgeStatus{{}, 7}};
+  App app{.process = {.pid = 1, .has_lttng = true}, .bridge = inspect::BridgeStatus{{}, 7}};
   bool beats = true;
   bool is_observing = true;
   bool is_overflowing = false;
@@ -76,7 +76,7 @@ TEST_CASE("a new session is wanted only for a trouble that it can cure") {
   host.beats = false;
   const Trouble trouble = GENERATE(Trouble::unknown_runtime, Trouble::no_descriptors,
                                    Trouble::no_shared_memory, Trouble::no_buffers);
-  host.app.bridge = process::BridgeStatus{trouble};
+  host.app.bridge = inspect::BridgeStatus{trouble};
   CHECK(host.pass(minute) == 1);
   CHECK(host.roll.wants_new_session() == (trouble == Trouble::no_buffers));
 }

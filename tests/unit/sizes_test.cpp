@@ -1,4 +1,4 @@
-#include "lttng/sizes.hpp"
+#include "sources/lttng/control/sizes.hpp"
 
 #include <bit>
 #include <random>

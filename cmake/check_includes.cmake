@@ -1,0 +1,12 @@
+# A script for cmake -P. It fails if a file in FOLDER includes one of ours that is not in ALLOWED.
+cmake_minimum_required(VERSION 3.22)
+file(GLOB files ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
+foreach(file ${files})
+  file(STRINGS ${file} includes REGEX "^#include \".*/")
+  foreach(include ${includes})
+    string(REGEX REPLACE "^#include \"([^\"]*)/[^\"]*\".*" "\\1" used "${include}")
+    if(NOT used IN_LIST ALLOWED)
+      message(SEND_ERROR "${file} includes ${used}, which lib/CMakeLists.txt does not let it use")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/event_loop.hpp"
+
+namespace clrtap {
+
+/// Runs one blocking job at a time off the event loop. A job that never returns is abandoned when
+/// this object ends, so a job must own all that it touches.
+class WorkerThread {
+ public:
+  /// Takes what the job threw, or empty text.
+  using Done = std::function<void(const std::string& error)>;
+
+  explicit WorkerThread(EventLoop& loop);
+  ~WorkerThread();
+
+  /// `done` runs on the event loop. The thread must not be busy.
+  void run(std::function<void()> job, Done done);
+  [[nodiscard]] bool busy() const { return busy_since_ != never; }
+  [[nodiscard]] Nanos busy_for() const { return elapsed(busy_since_, monotonic_now()); }
+
+ private:
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+  Nanos busy_since_ = never;
+};
+
+}  // namespace clrtap

@@ -1,0 +1,61 @@
+#pragma once
+
+// Finds .NET processes from the parts of /proc that every user may read.
+
+#include <filesystem>
+#include <set>
+#include <vector>
+
+#include "bridge/status.hpp"
+#include "clr/event.hpp"
+#include "inspect/procfs.hpp"
+#include "inspect/rules.hpp"
+
+namespace clrtap::inspect {
+
+std::filesystem::path proc_folder(std::uint32_t pid);
+/// The numbers that name the entries of a folder in /proc, lowest first.
+std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit);
+/// The numbers on a line of /proc/PID/status, such as "Groups".
+std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading);
+
+struct Sighting {
+  std::uint32_t pid = 0;
+  std::uint32_t inner_pid = 0;  // As the process itself sees it.
+  std::uint32_t user = 0;
+  bool contained = false;  // In a pid namespace below ours.
+  bool is_dotnet = false;  // By the names of its threads.
+  bool has_lttng = false;
+  std::uint32_t bridge_thread = 0;  // Zero if it has not loaded the bridge.
+  Nanos started = 0;
+};
+
+/// Nothing if the process has ended, or has too few threads to hold .NET or LTTng-UST.
+std::optional<Sighting> sight(std::uint32_t pid);
+
+/// What the name of the bridge's thread says. See bridge/status.hpp.
+struct BridgeStatus {
+  std::optional<bridge::Trouble> trouble;
+  std::uint32_t heartbeat_id = 0;  // Only without a trouble.
+};
+/// Nothing if the process has no bridge, or has ended.
+std::optional<BridgeStatus> bridge_status(const Sighting& process);
+
+/// Whether a signal or a debugger has stopped the process, or its control group is frozen, as that
+/// of a paused container is.
+bool is_paused(std::uint32_t pid);
+
+/// A process counts if the runtime has named one of its threads, or its program is `dotnet`. Before
+/// .NET 5 no thread is named, so an app with a launcher of its own is found only by `by_mappings`,
+/// which is slower and needs the right to read them.
+std::vector<Sighting> find_dotnet_processes(bool by_mappings);
+
+Traits traits_with_user(const Description& description);
+bool is_ignored(const Description& description, const std::vector<Rule>& rules);
+
+/// How many .NET processes have run for ten seconds, are not ignored, and are not among `traced`,
+/// the local processes whose events have come. It reads a few small files for each process on the
+/// host, so call it about twice a minute.
+std::size_t count_untraced(const std::set<clr::ProcessKey>& traced, const std::vector<Rule>& rules);
+
+}  // namespace clrtap::inspect

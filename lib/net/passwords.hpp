@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace clrtap::net {
+
+/// Whether an Authorization header has the name and password of one of the users. It takes as long
+/// for a user that does not exist: about 70 ms at bcrypt's usual cost, so not on the event loop.
+bool is_authorized(std::string_view header, const std::map<std::string, std::string>& hashes);
+
+/// Stands for a header that has been accepted, so that the password need not be kept.
+std::string credentials_digest(std::string_view header);
+
+}  // namespace clrtap::net

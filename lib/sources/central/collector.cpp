@@ -1,0 +1,193 @@
+#include "sources/central/collector.hpp"
+
+#include "base/archive.hpp"
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
+
+namespace clrtap::central {
+namespace {
+
+constexpr std::array by_host{metrics::Label{"host"}};
+constexpr metrics::Metric host_up{
+    .name = "clrtap_central_host_up",
+    .graphite = "central.host_up",
+    .kind = metrics::Kind::gauge,
+    .help = "On a central collector: 1 while all of a host's streams advance, else 0.",
+    .labels = by_host};
+
+}  // namespace
+
+Collector::Collector(EventLoop& loop, const lttng::Settings& lttng,
+                     const process::Settings& processes, std::string own_prefix,
+                     process::ProcessTable& table, Health& health,
+                     std::function<std::optional<lttng::Space>()> relay_space)
+    : context_{loop, lttng, table, health},
+      processes_{processes},
+      own_prefix_{std::move(own_prefix)},
+      table_{table},
+      relay_space_{std::move(relay_space)} {}
+
+const metrics::Metric& Collector::declaration() { return host_up; }
+
+void Collector::configure(const Settings& settings) {
+  const net::HttpServer::Settings listening{.address = settings.listen_address,
+                                            .timeout = 5 * second};
+  if (!settings.sessions) {
+    server_.reset();
+    lister_.reset();
+    for (auto& [name, host] : hosts_) {
+      host.disconnect();
+    }
+  } else if (server_) {
+    server_->configure(listening);
+  } else {
+    auto server = std::make_unique<net::HttpServer>(
+        context_.loop, [this](std::string_view target) { return respond(target); },
+        context_.health);
+    server->configure(listening);
+    server_ = std::move(server);
+    lister_ = std::make_unique<SessionLister>(context_.loop, context_.settings,
+                                              [this](const auto& sessions) {
+                                                host_by_session_.reset();
+                                                if (sessions) {
+                                                  on_listing(*sessions);
+                                                }
+                                              });
+  }
+  settings_ = settings;
+}
+
+void Collector::on_listing(const std::vector<ListedSession>& sessions) {
+  std::map<std::string, std::vector<ListedSession>> by_host_name;
+  auto& host_by_session = host_by_session_.emplace();
+  for (const ListedSession& session : sessions) {
+    if (!session.name.starts_with(own_prefix_) &&
+        settings_.sessions->matches_all_of(session.name) && host_named(session.host) != nullptr) {
+      by_host_name[session.host].push_back(session);
+    }
+    host_by_session[session.name] = session.host;
+  }
+  sending_hosts_ = by_host_name.size();
+  std::vector<std::string> given_up;
+  for (auto& [name, host] : hosts_) {
+    std::ranges::move(host.follow(by_host_name[name]), std::back_inserter(given_up));
+  }
+  remove_folders(given_up);
+
+  // By then its processes have been forgotten too.
+  std::erase_if(hosts_, [this](const auto& entry) {
+    const bool is_gone = entry.second.time_without_session() > processes_.keep_silent + minute;
+    if (is_gone) {
+      free_ids_.push_back(entry.second.id());
+    }
+    return is_gone;
+  });
+}
+
+RemoteHost* Collector::host_named(const std::string& name) {
+  if (const auto known = hosts_.find(name); known != hosts_.end()) {
+    return &known->second;
+  }
+  if (hosts_.size() >= max_hosts) {
+    context_.health.on_drop(Drop::host_limit, 1);
+    return nullptr;
+  }
+  if (free_ids_.empty()) {
+    free_ids_.push_back(table_.add_host({}));
+  }
+  const clr::HostId id = free_ids_.back();
+  free_ids_.pop_back();
+  // The relay takes a host's name from the host, as any bytes.
+  const std::string label = clean_name(name);
+  table_.host(id) = {.name = label.empty() ? "unknown" : label, .labelled = true};
+  return &hosts_.try_emplace(name, context_, name, id).first->second;
+}
+
+void Collector::remove_folders(const std::vector<std::string>& given_up) {
+  // Only those that clrtap made. A sender needs its folder gone before it can release a stall.
+  const std::filesystem::path& directory = context_.settings.relay_directory;
+  for (const std::string& name : given_up) {
+    if (name.starts_with(lttng::any_session_prefix)) {
+      lttng::remove_session_folders(directory, name + "-", {});
+    }
+  }
+  if (monotonic_now() < next_sweep_) {
+    return;
+  }
+  next_sweep_ = monotonic_now() + minute;
+  std::vector<std::string> keep{own_prefix_};
+  for (const auto& [session, host] : *host_by_session_) {
+    keep.push_back(session);
+  }
+  for (const auto& [name, host] : hosts_) {
+    keep.push_back(host.session_name().empty() ? own_prefix_ : host.session_name());
+  }
+  // Not a young one, whose session may be newer than the listing.
+  lttng::remove_session_folders(directory, std::string{lttng::any_session_prefix}, keep, minute);
+}
+
+net::HttpResponse Collector::respond(std::string_view target) const {
+  namespace verdict = lttng::verdict;
+  if (const auto space = target == lttng::ring_share_path ? relay_space_() : std::nullopt) {
+    // One more share is this host's own, and one is for the next host to come.
+    return {200, std::to_string(space->total() / (std::max<std::size_t>(sending_hosts_, 1) + 2))};
+  }
+  if (!target.starts_with(verdict::path)) {
+    return {404, "This port answers hosts that send to this collector.\n"};
+  }
+  if (!host_by_session_) {
+    return {200, std::string{verdict::waiting}};
+  }
+  const auto listed = host_by_session_->find(target.substr(verdict::path.size()));
+  if (listed == host_by_session_->end()) {
+    return {200, std::string{verdict::unknown}};
+  }
+  const auto host = hosts_.find(listed->second);
+  return {200, std::string{host == hosts_.end() ? verdict::waiting
+                                                : host->second.verdict_on(listed->first)}};
+}
+
+void Collector::add_samples(std::vector<metrics::Sample>& samples) const {
+  if (!lister_) {
+    return;
+  }
+  for (const auto& [name, host] : hosts_) {
+    samples.push_back({.metric = &host_up,
+                       .labels = {table_.host(host.id()).name},
+                       .value = host.is_up() ? 1.0 : 0.0});
+  }
+}
+
+lttng::SessionTimes Collector::counted_until() const {
+  lttng::SessionTimes times;
+  for (const auto& [name, host] : hosts_) {
+    if (!host.session_name().empty()) {
+      times[host.session_name()] = host.session_counted_until();
+    }
+  }
+  return times;
+}
+
+void Collector::persist(Archive& archive) {
+  std::vector<std::string> names;
+  names.reserve(hosts_.size());
+  for (const auto& [name, host] : hosts_) {
+    names.push_back(name);
+  }
+  archive(names, free_ids_);
+  const auto check = [this](clr::HostId id) {
+    if (id >= table_.host_count()) {
+      throw BadData{"a remote host is not in the process table"};
+    }
+  };
+  for (const std::string& name : names) {
+    RemoteHost& host = hosts_.try_emplace(name, context_, name, 0).first->second;
+    archive(host);
+    check(host.id());
+  }
+  std::ranges::for_each(free_ids_, check);
+}
+
+}  // namespace clrtap::central

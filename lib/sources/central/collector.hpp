@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "net/http_server.hpp"
+#include "process/process_table.hpp"
+#include "sources/central/remote_host.hpp"
+#include "sources/central/settings.hpp"
+#include "sources/lttng/control/ring_trimmer.hpp"
+
+namespace clrtap::central {
+
+/// Reads the sessions that other hosts stream to this host's relay.
+class Collector {
+ public:
+  /// Further hosts are not read, and are counted as dropped.
+  static constexpr std::size_t max_hosts = 10'000;
+
+  /// The settings must outlive it. `own_prefix` starts the names of this host's own sessions.
+  /// `relay_space` gives the room that all hosts' rings share.
+  Collector(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
+            std::string own_prefix, process::ProcessTable& table, Health& health,
+            std::function<std::optional<lttng::Space>()> relay_space);
+
+  /// Starts, changes or stops collecting. Throws std::runtime_error if it cannot listen.
+  void configure(const Settings& settings);
+  void add_samples(std::vector<metrics::Sample>& samples) const;
+  /// For each session that is being read, the time before which every event has been counted.
+  [[nodiscard]] lttng::SessionTimes counted_until() const;
+  void persist(Archive& archive);
+
+  static const metrics::Metric& declaration();
+
+ private:
+  void on_listing(const std::vector<ListedSession>& sessions);
+  RemoteHost* host_named(const std::string& name);
+  void remove_folders(const std::vector<std::string>& given_up);
+  [[nodiscard]] net::HttpResponse respond(std::string_view target) const;
+
+  RemoteHost::Context context_;
+  const process::Settings& processes_;
+  std::string own_prefix_;
+  process::ProcessTable& table_;
+  std::function<std::optional<lttng::Space>()> relay_space_;
+  Settings settings_;
+  std::map<std::string, RemoteHost> hosts_;
+  std::vector<clr::HostId> free_ids_;
+  std::optional<std::map<std::string, std::string, std::less<>>> host_by_session_;
+  std::size_t sending_hosts_ = 0;
+  Nanos next_sweep_ = 0;
+  std::unique_ptr<SessionLister> lister_;
+  std::unique_ptr<net::HttpServer> server_;
+};
+
+}  // namespace clrtap::central

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "sources/central/session_lister.hpp"
+#include "sources/lttng/live/live_client.hpp"
+
+namespace clrtap::central {
+
+/// Reads one host's events, on a connection of its own. Two sessions of a host hold the same
+/// events, so it reads one at a time: the newest, which takes over without a gap.
+///
+/// Its times are Unix times, by the host's clock when it was first seen after its boot. So they
+/// neither jump when that clock steps, nor go back when the host reboots.
+class RemoteHost {
+ public:
+  struct Context {
+    EventLoop& loop;
+    const lttng::Settings& settings;
+    clr::EventSink& sink;
+    Health& health;
+  };
+
+  RemoteHost(Context context, std::string name, clr::HostId id)
+      : context_{context}, name_{std::move(name)}, id_{id} {}
+
+  /// `sessions` are the host's that the relay has now. Returns those that have just been given up.
+  std::vector<std::string> follow(const std::vector<ListedSession>& sessions);
+  /// Keeps its place, from which the next follow() goes on.
+  void disconnect() { client_.reset(); }
+  /// One of lttng::verdict, for a session that the relay has.
+  [[nodiscard]] std::string_view verdict_on(const std::string& session) const;
+
+  [[nodiscard]] clr::HostId id() const { return id_; }
+  [[nodiscard]] bool is_up() const;
+  [[nodiscard]] Nanos time_without_session() const;
+  /// Empty if there is none.
+  [[nodiscard]] std::string session_name() const { return reader_ ? reader_->name() : ""; }
+  /// On the host's own monotonic clock. There must be a session.
+  [[nodiscard]] Nanos session_counted_until() const {
+    return elapsed(clock_offset_, reader_->counted_until());
+  }
+  void persist(Archive& archive);
+
+ private:
+  std::unique_ptr<lttng::SessionReader> new_reader(const std::string& session);
+  void read(Nanos live_timer);
+  void switch_to(const ListedSession& next);
+  void drop_session();
+  void on_heartbeat(const lttng::Heartbeat& heartbeat);
+
+  Context context_;
+  std::string name_;
+  clr::HostId id_;
+  std::string boot_;
+  Nanos clock_offset_ = 0;
+
+  std::unique_ptr<lttng::SessionReader> reader_;
+  std::unique_ptr<lttng::LiveClient> client_;
+  Nanos live_timer_ = 0;
+  std::vector<std::string> given_up_;  // While the relay still has them.
+  Nanos counted_until_ = 0;            // Of a session that has ended.
+  Nanos last_session_at_ = monotonic_now();
+  Nanos handover_began_ = never;
+  Nanos loss_known_until_ = 0;  // A gap has been counted for whatever was lost before this.
+};
+
+}  // namespace clrtap::central

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "inspect/procfs.hpp"
+#include "inspect/rules.hpp"
+
+namespace clrtap::eventpipe {
+
+/// A running .NET process whose own diagnostics socket this user may open.
+struct Attachable {
+  std::filesystem::path socket;
+  std::uint32_t user = 0;
+};
+
+/// Nothing unless `pid` is such a process, and one of the rules matches it. This looks into the
+/// process's memory and its $TMPDIR, either of which can hang, so it is not for the event loop.
+std::optional<Attachable> find_attachable(const inspect::Procfs& procfs, std::uint32_t pid,
+                                          const std::vector<inspect::Match>& rules);
+
+}  // namespace clrtap::eventpipe

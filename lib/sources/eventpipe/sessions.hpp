@@ -1,0 +1,59 @@
+#pragma once
+
+// For this folder's source files only.
+
+#include "sources/eventpipe/context.hpp"
+#include "sources/eventpipe/session.hpp"
+
+namespace clrtap::eventpipe {
+
+/// What is asked of a runtime.
+struct Plan {
+  std::vector<Request> requests;
+  std::optional<Request> opener;
+  ipc::SessionOptions options;
+  bool operator==(const Plan&) const = default;
+};
+
+/// The sessions that clrtap has in one app. They are started, and replaced, together.
+class Sessions {
+ public:
+  Sessions(asio::io_context& io, const Context& context, Channel& channel)
+      : io_{io}, context_{context}, channel_{channel}, timer_{io} {}
+
+  /// Moves to new sessions, so that no event is lost or counted twice. `on_cut` is told from when
+  /// they count, before any event of theirs is delivered. Throws as Channel::ask does.
+  Task<> replace(Plan plan, clr::Origin origin, std::function<void(Nanos)> on_cut);
+  void close();
+  void flush_if_quiet(Nanos now);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// A runtime ends its sessions when it exits.
+  [[nodiscard]] bool any_has_ended() const;
+  [[nodiscard]] bool all_have_ended() const;
+  /// Throws BadData if a stream was bad.
+  void check() const;
+  /// The most threads that a session has heard from.
+  [[nodiscard]] std::size_t threads() const;
+
+ private:
+  using List = std::vector<std::shared_ptr<Session>>;
+
+  /// It is not yet being read.
+  Task<std::shared_ptr<Session>> start(const Request& request, const ipc::SessionOptions& options,
+                                       clr::Origin origin);
+  Task<> stop(Session& session);
+  Task<bool> is_new_written_first(Nanos both_since);
+  Task<> wait_for(std::function<bool()> condition, Nanos limit);
+
+  asio::io_context& io_;
+  const Context& context_;
+  Channel& channel_;
+  asio::steady_timer timer_;
+  Plan plan_;
+  List current_;
+  List next_;
+  List opener_;  // None or one.
+};
+
+}  // namespace clrtap::eventpipe

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clr/tracepoints.hpp"
+#include "sources/lttng/relay/settings.hpp"
+
+namespace clrtap::lttng {
+
+/// All that the config puts into a session, but for its sizes, which also depend on the host.
+struct Recipe {
+  std::string relay_url;
+  Nanos live_timer = 0;
+  std::vector<clr::Tracepoint> tracepoints;
+  /// Covers the config's sizes too. A running session with another one has to be replaced.
+  std::uint64_t fingerprint = 0;
+};
+
+Recipe make_recipe(const Settings& settings, clr::Families families);
+
+/// The families that a session with these tracepoints feeds.
+clr::Families families_fed_by(const std::vector<std::string>& tracepoints);
+
+}  // namespace clrtap::lttng

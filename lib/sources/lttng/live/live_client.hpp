@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "sources/lttng/live/session_reader.hpp"
+#include "sources/lttng/live/session_watch.hpp"
+#include "sources/lttng/relay/settings.hpp"
+
+namespace clrtap::lttng {
+
+/// Keeps a Viewer connected to the relay for one session, until that ends or this object does.
+class LiveClient final : public SessionWatch {
+ public:
+  LiveClient(EventLoop& loop, const Settings& settings, SessionReader& session,
+             std::function<void()> on_change);
+  ~LiveClient() override;
+
+  [[nodiscard]] bool is_drained() const override;
+  /// Whether the last round read all that the relay had.
+  [[nodiscard]] bool is_caught_up() const;
+
+ private:
+  struct Connection;
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,102 @@
+#include "sources/lttng/renewal_policy.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace clrtap::lttng {
+namespace {
+
+/// The replaced session needs this long to give its memory back.
+constexpr Nanos time_to_free = 2 * second;
+/// An app needs this long to be heard in a new session.
+constexpr Nanos shortest_cure_delay = 10 * second;
+constexpr Nanos longest_cure_delay = 10 * minute;
+constexpr Nanos time_before_growing = minute;
+
+/// The buffers of this many departed users are freed soon.
+constexpr std::uint64_t many_users = 4;
+constexpr Nanos patience_with_many = 4 * second;
+/// Those of fewer are freed later and seldom: a renewal costs incidents their look-back, and a
+/// timer's job comes and goes all day.
+constexpr Nanos patience_with_some = 2 * minute;
+constexpr Nanos tidying_interval = 60 * minute;
+
+/// For how long `condition` has held in every call. `since` keeps the start between calls.
+Nanos has_held(bool condition, Nanos& since, Nanos now) {
+  since = condition ? std::min(since, now) : never;
+  return elapsed(since, now);
+}
+
+}  // namespace
+
+std::optional<RenewalPolicy::Wish> RenewalPolicy::wish(const Settings& settings, const Facts& facts,
+                                                       Nanos now) {
+  const std::optional<Reason> found = reason(settings, facts, now);
+  wish_ = found ? std::optional{Wish{*found, wish_ ? wish_->since : now}} : std::nullopt;
+  return wish_;
+}
+
+std::optional<RenewalPolicy::Reason> RenewalPolicy::reason(const Settings& settings,
+                                                           const Facts& facts, Nanos now) {
+  const Nanos age = elapsed(renewed_at_, now);
+  const bool users_left = have_users_left(facts, now);
+  const Nanos too_small_for =
+      has_held(is_too_small(facts.sizes, settings, facts.room), too_small_since_, now);
+  if (!facts.has_silent_apps && age > shortest_cure_delay) {
+    cure_delay_ = 0;
+  }
+  if (facts.has_silent_apps && age >= cure_delay_) {
+    return Reason::silent_apps;
+  }
+  if (age > time_to_free && is_too_large(facts.sizes, settings, facts.room)) {
+    return Reason::too_large;
+  }
+  if (facts.files_removed) {
+    return Reason::files_removed;
+  }
+  if (facts.config_changed) {
+    return Reason::config_changed;
+  }
+  if (users_left || (facts.collector_asks && age > time_to_free)) {
+    return Reason::users_left;
+  }
+  return too_small_for >= time_before_growing ? std::optional{Reason::too_small} : std::nullopt;
+}
+
+bool RenewalPolicy::have_users_left(const Facts& facts, Nanos now) {
+  const std::uint64_t without_apps =
+      facts.users_with_buffers - std::min(facts.room.users, facts.users_with_buffers);
+  hidden_users_ = std::min(hidden_users_.value_or(without_apps), without_apps);
+  const std::uint64_t left = without_apps - *hidden_users_;
+  // Where a few users' buffers are a large part of /dev/shm, they count as many.
+  const Room& room = facts.room;
+  const bool are_many =
+      left >= many_users ||
+      (room.buffers && left * facts.sizes.shared_memory_per_user(room) > room.buffers->free / 4);
+  const Nanos many_for = has_held(are_many, many_left_since_, now);
+  const Nanos some_for = has_held(left > 0, some_left_since_, now);
+  return many_for >= patience_with_many || (some_for >= patience_with_some && now >= next_tidying_);
+}
+
+void RenewalPolicy::on_renewal(Nanos now) {
+  if (wish_ && wish_->reason == Reason::silent_apps) {
+    cure_delay_ = std::clamp(2 * cure_delay_, shortest_cure_delay, longest_cure_delay);
+  }
+  if (elapsed(some_left_since_, now) >= patience_with_some) {
+    next_tidying_ = now + tidying_interval;
+  }
+  wish_.reset();
+  renewed_at_ = now;
+  too_small_since_ = some_left_since_ = many_left_since_ = never;
+  hidden_users_.reset();
+}
+
+std::string_view describe(RenewalPolicy::Reason reason) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"the events of some apps cannot arrive", "this one is too large for the room that is left",
+       "the files of this one have been removed", "the config has changed",
+       "users have left and their buffers can be freed", "there is room for a larger one"});
+  return words.at(static_cast<std::size_t>(reason));
+}
+
+}  // namespace clrtap::lttng

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <optional>
+
+#include "sources/recording/event_feed.hpp"
+#include "sources/recording/fields.hpp"
+
+namespace clrtap::recording::babeltrace {
+
+/// Makes typed events from the library's events of one class of streams.
+class Decoder {
+ public:
+  Decoder(const bt_stream* stream, Replay& replay);
+
+  /// False for the streams of other programs.
+  [[nodiscard]] bool has_clr_classes() const { return !bindings_.empty(); }
+  /// Delivers the event if it feeds a metric. Returns whether it is the CLR's.
+  bool decode(const bt_event* event, Nanos time, Nanos unbroken_since);
+
+ private:
+  struct Binding {
+    const clr::EventType* type = nullptr;
+    std::vector<Member> fields;
+    Member packed;
+  };
+
+  void bind(const bt_event_class* event_class);
+  bool read_payload(const Binding& binding, const bt_field* payload, EventFeed& feed);
+
+  Replay& replay_;
+  boost::unordered_flat_map<const bt_event_class*, Binding> bindings_;
+  Member pid_;
+  Member thread_;
+  Member pid_namespace_;
+  std::optional<EventFeed> feed_;  // Only if there are CLR classes.
+  std::string packed_bytes_;
+  std::string text_;
+};
+
+}  // namespace clrtap::recording::babeltrace

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+
+#include "clr/field_readers.hpp"
+#include "clr/tracepoints.hpp"
+#include "sources/recording/replay.hpp"
+
+namespace clrtap::recording {
+
+/// Whether a tracepoint, named as "provider:event", is the runtime's.
+inline bool is_clr_tracepoint(std::string_view name) { return name.starts_with("DotNETRuntime"); }
+
+/// Passes the events of one class of streams to a Replay, whichever decoder reads them. It makes up
+/// for the contexts that the streams were recorded without.
+class EventFeed {
+ public:
+  /// What the metadata says of the streams.
+  struct Description {
+    std::vector<const clr::EventType*> types;
+    bool has_pid = false;
+    bool has_thread = false;
+    /// An entry of the trace's environment. A number is in decimal, and a missing entry is empty.
+    std::function<std::string(const char* name)> environment;
+  };
+  /// Zero for a context that was not recorded.
+  struct Contexts {
+    std::uint64_t pid = 0;
+    std::uint64_t pid_namespace = 0;
+    std::uint64_t thread = 0;
+  };
+
+  /// Tells `replay` the host, what was recorded, and what the trace lacks.
+  EventFeed(const Description& description, Replay& replay);
+
+  /// False for a type that would be miscounted without the missing contexts.
+  [[nodiscard]] bool wants(const clr::EventType& type) const;
+  [[nodiscard]] std::size_t pointer_size() const { return pointer_size_; }
+
+  /// Fills in the next event's payload with one of the readers of clr/field_readers.hpp.
+  template <class Reader>
+  void read_payload(const clr::EventType& type, Reader& reader) {
+    event_.payload = type.blank;
+    std::visit([&](auto& event) { event.fields(reader); }, event_.payload);
+  }
+  /// Delivers the event whose payload was read last.
+  void deliver(const Contexts& contexts, Nanos time, Nanos unbroken_since);
+
+ private:
+  void read_environment(const Description& description);
+  void note_recorded_families(const Description& description);
+  void adapt_to_missing_contexts(const Description& description);
+
+  Replay& replay_;
+  bool has_pid_;
+  bool wants_runtime_starts_ = true;
+  bool wants_catches_ = true;
+  std::size_t pointer_size_ = 8;
+  bool has_seen_tick_ = false;
+  clr::Event event_;
+};
+
+}  // namespace clrtap::recording

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "sources/recording/replay.hpp"
+
+namespace clrtap::recording {
+
+/// What the streams of one trace share. A trace has the events of one user or one process.
+struct TraceState {
+  /// A thread moves between streams, so a gap in one stream breaks the pairs of them all.
+  Nanos unbroken_since = 0;
+};
+
+/// One stream, which waits at its next event or gap until all that is earlier has been delivered.
+class Lane {
+ public:
+  Lane(std::shared_ptr<TraceState> trace, Replay& replay)
+      : trace_{std::move(trace)}, replay_{replay} {}
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  virtual ~Lane() = default;
+
+  /// Moves to the next event or gap. False at the end of the stream, or of what can be read of it.
+  virtual bool advance() = 0;
+  [[nodiscard]] Nanos time() const { return time_; }
+  [[nodiscard]] bool is_at_event() const { return is_at_event_; }
+  /// Returns whether that was an event of the CLR.
+  bool deliver();
+
+ protected:
+  virtual bool deliver_event(Nanos unbroken_since) = 0;
+
+  /// `file` names the stream in a warning.
+  void wait_at_event(Nanos time, const std::string& file);
+  void wait_at_gap(Nanos begin, Nanos end);
+  [[nodiscard]] Nanos last_event() const { return last_event_; }
+  [[nodiscard]] Replay& replay() const { return replay_; }
+
+ private:
+  std::shared_ptr<TraceState> trace_;
+  Replay& replay_;
+  bool is_at_event_ = false;
+  Nanos time_ = 0;
+  Nanos gap_end_ = 0;
+  Nanos last_event_ = 0;
+};
+
+using Lanes = std::vector<std::unique_ptr<Lane>>;
+
+}  // namespace clrtap::recording

@@ -1,0 +1,22 @@
+#include "sources/recording/outcome.hpp"
+
+#include <algorithm>
+
+namespace clrtap::recording {
+
+void History::add(const collectors::Pause& pause) {
+  ++pauses;
+  pause_lengths_.add(0, pause.length, second);  // All in one second, so that none is forgotten.
+  const auto place = std::ranges::upper_bound(longest_pauses, pause.length, std::greater{},
+                                              &collectors::Pause::length);
+  longest_pauses.insert(place, pause);
+  if (longest_pauses.size() > pauses_kept) {
+    longest_pauses.pop_back();
+  }
+}
+
+std::optional<metrics::Quantiles> History::pause_quantiles() const {
+  return pause_lengths_.over({0, second});
+}
+
+}  // namespace clrtap::recording

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "sources/ctf/metadata.hpp"
+#include "sources/recording/event_feed.hpp"
+
+namespace clrtap::recording {
+
+/// Makes typed events from the records of one class of streams.
+class RecordDecoder {
+ public:
+  RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamClass& streams, Replay& replay);
+
+  /// False for the streams of other programs.
+  [[nodiscard]] bool has_clr_classes() const { return feed_.has_value(); }
+  /// Whether the record gives 0 as its pid. No process has that pid, but a zeroed sector does.
+  [[nodiscard]] bool has_zero_pid(const ctf::EventClass& type, const ctf::Record& record) const;
+  /// Delivers the event if it feeds a metric. Returns whether it is the CLR's.
+  bool decode(const ctf::EventClass& type, const ctf::Record& record, Nanos time,
+              Nanos unbroken_since);
+
+ private:
+  struct Binding {
+    bool is_clr = false;
+    const clr::EventType* type = nullptr;
+    ctf::Place pid;
+    ctf::Place pid_namespace;
+    ctf::Place thread;
+    ctf::Place packed;
+    std::vector<ctf::Place> fields;
+  };
+
+  static Binding bind(const ctf::EventClass& event_class);
+  bool read_payload(const Binding& binding, const ctf::Record& record, EventFeed& feed);
+
+  Replay& replay_;
+  std::vector<Binding> bindings_;  // By the class's index.
+  std::optional<EventFeed> feed_;
+  std::string text_;
+};
+
+}  // namespace clrtap::recording

@@ -1,0 +1,194 @@
+#include "sources/recording/report.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace clrtap::recording {
+namespace {
+
+constexpr std::size_t names_shown = 10;
+
+std::string as_count(double count) { return fmt::format("{:.0f}", count); }
+std::string as_span(double seconds) { return fmt::format("{:.3f} ms", seconds * 1000); }
+
+std::string as_bytes(double bytes) {
+  for (const auto& [size, unit] : {std::pair{1e9, "GB"}, {1e6, "MB"}, {1e3, "kB"}}) {
+    if (bytes >= size) {
+      return fmt::format("{:.1f} {}", bytes / size, unit);
+    }
+  }
+  return fmt::format("{:.0f} B", bytes);
+}
+
+std::string as_instant(Nanos time) {
+  return fmt::format("{:%F %T}.{:03}", fmt::gmtime(static_cast<std::time_t>(time / second)),
+                     time % second / millisecond);
+}
+
+class ProcessReport {
+ public:
+  ProcessReport(const metrics::Subject& process, const History& history)
+      : process_{process},
+        history_{history},
+        seconds_{in_seconds(elapsed(history.first_event, history.last_event))} {}
+
+  std::string text() && {
+    heading();
+    collections();
+    pauses();
+    if (total_line("Allocated", "dotnet_gc_heap_total_allocated_bytes_total", as_bytes)) {
+      ranking("by type (sampled)", "dotnet_gc_sampled_allocated_bytes_total", as_bytes);
+    }
+    if (total_line("Exceptions", "dotnet_exceptions_total", as_count)) {
+      ranking("by type", "dotnet_exceptions_by_type_total", as_count);
+      ranking("by catching method", "dotnet_exceptions_by_method_total", as_count);
+    }
+    if (total_line("Lock contentions", "dotnet_monitor_lock_contentions_total", as_count)) {
+      if (const auto wait = total("dotnet_monitor_lock_wait_time_seconds_total"); wait > 0) {
+        text_ += fmt::format("    waited {} in all\n", as_span(*wait));
+      }
+    }
+    return std::move(text_);
+  }
+
+ private:
+  using Format = std::string (*)(double);
+
+  [[nodiscard]] std::vector<const metrics::Sample*> series(std::string_view name) const {
+    std::vector<const metrics::Sample*> found;
+    for (const metrics::Sample& sample : process_.samples) {
+      if (sample.metric->name == name) {
+        found.push_back(&sample);
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::optional<double> total(std::string_view name) const {
+    std::optional<double> sum;
+    for (const metrics::Sample* sample : series(name)) {
+      sum = sum.value_or(0) + sample->value;
+    }
+    return sum;
+  }
+
+  void heading() {
+    text_ += printable(process_.app);
+    for (const auto& [name, value] : process_.instance_labels) {
+      text_ += fmt::format(", {} {}", name, value);
+    }
+    text_ += ", on " + printable(process_.host);
+    for (const metrics::Sample* info : series("dotnet_process_info")) {
+      for (std::size_t index = 0; index < info->labels.size(); ++index) {
+        if (!info->labels[index].empty()) {
+          text_ += fmt::format(", {} {}", info->metric->labels[index].name,
+                               printable(info->labels[index]));
+        }
+      }
+    }
+    text_ +=
+        fmt::format("\n  Seen for {:.3f} s from {}\n", seconds_, as_instant(history_.first_event));
+  }
+
+  /// Returns whether there is such a metric.
+  bool total_line(std::string_view title, std::string_view name, Format format) {
+    const auto sum = total(name);
+    text_ += fmt::format("  {}: {}", title, sum ? format(*sum) : "not recorded");
+    if (sum > 0 && seconds_ > 0) {
+      const double rate = *sum / seconds_;
+      text_ +=
+          fmt::format(" ({}/s)", format == as_count ? fmt::format("{:.2f}", rate) : format(rate));
+    }
+    text_ += '\n';
+    return sum.has_value();
+  }
+
+  /// Every label value in its declared order, on one line.
+  void breakdown(std::string_view title, std::string_view name, Format format) {
+    std::string line;
+    for (const metrics::Sample* sample : series(name)) {
+      line += fmt::format("{}{} {}", line.empty() ? "" : ", ", sample->labels.front(),
+                          format(sample->value));
+    }
+    text_ += line.empty() ? "" : fmt::format("    {}: {}\n", title, line);
+  }
+
+  /// The largest series, one a line.
+  void ranking(std::string_view title, std::string_view name, Format format) {
+    auto ranked = series(name);
+    std::erase_if(ranked, [](const metrics::Sample* sample) { return sample->value == 0; });
+    std::ranges::stable_sort(ranked, std::greater{}, &metrics::Sample::value);
+    text_ += ranked.empty() ? "" : fmt::format("    {}:\n", title);
+    for (std::size_t rank = 0; rank < std::min(ranked.size(), names_shown); ++rank) {
+      text_ += fmt::format("    {:>12} ", format(ranked[rank]->value));
+      for (const std::string& label : ranked[rank]->labels) {
+        text_ += " " + printable(label);
+      }
+      text_ += '\n';
+    }
+    if (ranked.size() > names_shown) {
+      text_ += fmt::format("    {:>12}  and {} more\n", "", ranked.size() - names_shown);
+    }
+  }
+
+  void collections() {
+    total_line("Garbage collections", "dotnet_gc_collections_total", as_count);
+    breakdown("by generation", "dotnet_gc_collections_total", as_count);
+    ranking("by reason and kind", "dotnet_gc_collections_by_reason_total", as_count);
+    breakdown("heap after the last", "dotnet_gc_last_collection_heap_size_bytes", as_bytes);
+  }
+
+  void pauses() {
+    const auto quantiles = history_.pause_quantiles();
+    if (!quantiles) {
+      return;
+    }
+    const double paused = total("dotnet_gc_pause_time_seconds_total").value_or(0);
+    text_ += fmt::format("  GC pauses: {}, {} in all, {:.2f}% of the time\n", history_.pauses,
+                         as_span(paused), seconds_ > 0 ? paused / seconds_ * 100 : 0);
+    text_ += fmt::format("    p50 {}, p99 {}, max {}\n", as_span(quantiles->p50),
+                         as_span(quantiles->p99), as_span(quantiles->max));
+    constexpr std::string_view row = "    {:>12}  {:>12}  {:<23}  {:>6}  {}\n";
+    text_ += fmt::format(row, "longest", "to suspend", "began", "GC", "cause");
+    for (const collectors::Pause& pause : history_.longest_pauses) {
+      text_ += fmt::format(row, as_span(in_seconds(pause.length)),
+                           as_span(in_seconds(pause.time_to_suspend)),
+                           as_instant(pause.end.time - pause.length),
+                           pause.number == 0 ? "-" : std::to_string(pause.number),
+                           fmt::format("{} {} {}", pause.generation, pause.reason, pause.kind));
+    }
+  }
+
+  const metrics::Subject& process_;
+  const History& history_;
+  double seconds_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string process_report(const metrics::Subject& process, const History& history) {
+  return ProcessReport{process, history}.text();
+}
+
+std::string report_text(const Outcome& outcome) {
+  const auto& processes = outcome.snapshot.subjects;
+  std::string text = fmt::format("Events: {}. Processes: {}.", outcome.events, processes.size());
+  if (outcome.first_event != never) {
+    text += fmt::format(" From {} to {} UTC.", as_instant(outcome.first_event),
+                        as_instant(outcome.last_event));
+  }
+  text += '\n';
+  for (const std::string& warning : outcome.warnings) {
+    text += "Warning: " + warning + '\n';
+  }
+  for (const metrics::Subject& process : processes) {
+    text += '\n' + process_report(process, outcome.histories.at(process.id));
+  }
+  return text;
+}
+
+}  // namespace clrtap::recording
