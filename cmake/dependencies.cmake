@@ -18,5 +18,6 @@ pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(Xxhash REQUIRED libxxhash)
 pkg_check_modules(YamlCpp REQUIRED IMPORTED_TARGET yaml-cpp)
+find_path(ProtozeroHeaders protozero/pbf_writer.hpp REQUIRED)
 # Not its CMake package, which would also want the HTTP server and client that we do not use.
 find_library(PrometheusCore prometheus-cpp-core REQUIRED)

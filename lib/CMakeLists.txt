@@ -31,6 +31,7 @@ add_layer(doctor USES net clr inspect sources/lttng/relay sources/lttng/control
 
 target_link_libraries(base PUBLIC fmt::fmt Boost::headers Threads::Threads)
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(base SYSTEM PRIVATE ${ProtozeroHeaders})
 target_compile_definitions(base PUBLIC
   BOOST_ASIO_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED CLRTAP_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

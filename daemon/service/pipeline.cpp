@@ -1,6 +1,5 @@
 #include "daemon/service/pipeline.hpp"
 
-#include "base/archive.hpp"
 #include "inspect/census.hpp"
 
 namespace clrtap {
@@ -123,8 +122,10 @@ void Pipeline::sum_by_app(metrics::Snapshot& snapshot) {
   snapshot.subjects = app_sums_.sum(snapshot.subjects, monotonic_now());
 }
 
-void Pipeline::persist(Archive& archive) {
-  archive(own_metrics_, processes_, app_sums_, graphite_slots_, keeper_);
+checkpoint::Sections Pipeline::sections() {
+  using checkpoint::section;
+  return {section("health", own_metrics_), processes_.section(), section("app_sums", app_sums_),
+          section("graphite_slots", graphite_slots_), section("lttng", keeper_)};
 }
 
 }  // namespace clrtap

@@ -37,7 +37,7 @@ class Pipeline {
   process::ProcessTable& processes() { return processes_; }
   lttng::SessionKeeper& keeper() { return keeper_; }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
-  void persist(Archive& archive);
+  checkpoint::Sections sections();
 
  private:
   static constexpr clr::HostId local = 0;

@@ -1,8 +1,9 @@
 #include "daemon/service/service.hpp"
 
+#include <fmt/ranges.h>
+
 #include <span>
 
-#include "base/archive.hpp"
 #include "base/bytes.hpp"
 #include "base/checkpoint.hpp"
 #include "export/prometheus/prometheus.hpp"
@@ -53,6 +54,13 @@ Service::Service(EventLoop& loop, config::Config config)
   });
 }
 
+checkpoint::Sections Service::sections() {
+  checkpoint::Sections all = pipeline_->sections();
+  all.push_back(checkpoint::section("central", *collector_));
+  all.push_back(checkpoint::section("incidents", *incidents_));
+  return all;
+}
+
 void Service::restore() {
   const auto start_afresh = [this] {
     collector_.reset();
@@ -63,18 +71,21 @@ void Service::restore() {
     incidents_.emplace(loop_, config_, pipeline_->processes(),
                        incidents::Watcher::Hooks{[this](Nanos window) { return snapshot(window); },
                                                  [this] { save(); }});
+    return sections();
   };
-  start_afresh();
   const auto file = read_file(state_directory_.checkpoint(), checkpoint::max_size);
   if (!file && errno == ENOENT) {
+    start_afresh();
     return;
   }
   try {
-    const std::string state = checkpoint::open(file.value_or(""), boot_id_);
-    Archive archive{state};
-    archive(*pipeline_, *collector_, *incidents_);
+    const auto lost = checkpoint::restore(file.value_or(""), boot_id_, start_afresh);
     log::info("resuming from the checkpoint");
-    if (pipeline_->keeper().session() == nullptr) {
+    if (!lost.empty()) {
+      log::warning("these sections of the checkpoint are damaged, and start afresh: {}",
+                   fmt::to_string(fmt::join(lost, ", ")));
+      health().on_gap(Gap::checkpoint_unusable);
+    } else if (pipeline_->keeper().session() == nullptr) {
       health().on_gap(Gap::restart);
     }
   } catch (const BadData& cause) {
@@ -108,11 +119,9 @@ void Service::save() {
     health().on_drop(Drop::checkpoint_write_failed, 1);
     return;
   }
-  Archive archive;
-  archive(*pipeline_, *collector_, *incidents_);
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
-    replace_file(state_directory_.checkpoint(), checkpoint::seal(archive.take_output(), boot_id_));
+    replace_file(state_directory_.checkpoint(), checkpoint::write(sections(), boot_id_));
     saved_until_ = counted_until();
   } catch (const std::system_error& error) {
     health().on_drop(Drop::checkpoint_write_failed, 1);

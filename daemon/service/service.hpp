@@ -37,6 +37,7 @@ class Service {
     std::unique_ptr<exporters::GraphiteSender> sender;
   };
 
+  checkpoint::Sections sections();
   void restore();
   /// Puts back whatever has been removed from the state folder, or the folder itself.
   void tend_state_directory();

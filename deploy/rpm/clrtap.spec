@@ -19,7 +19,7 @@ BuildRequires:  pkgconfig(babeltrace2) pkgconfig(libarchive) pkgconfig(libcrypt)
 BuildRequires:  pkgconfig(libdeflate) pkgconfig(libsystemd) pkgconfig(libxxhash)
 BuildRequires:  pkgconfig(lttng-ctl) pkgconfig(lttng-ust) >= 2.13
 BuildRequires:  pkgconfig(openssl) pkgconfig(re2) pkgconfig(yaml-cpp)
-BuildRequires:  prometheus-cpp-devel
+BuildRequires:  prometheus-cpp-devel protozero-devel
 BuildRequires:  systemd-rpm-macros
 Requires:       lttng-tools
 # The bridge loads it at run time, which the automatic dependencies miss.

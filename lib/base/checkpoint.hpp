@@ -1,22 +1,60 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-/// A checkpoint file is "CLRTAPCK", the format's version as 4 bytes, the XXH3 hash of the rest as
-/// 8, both little-endian, and then an Archive: the boot id, and the state.
+namespace clrtap {
+class Archive;
+}
+
+/// A checkpoint of format 2 is a run of sections. Each is complete in itself:
+///
+///     "CLRTAPCK"   8 bytes
+///     format       4 bytes, little-endian like the next two
+///     checksum     8 bytes, the XXH3 hash of the body
+///     size         4 bytes, of the body
+///     body         a protobuf message; see Archive
+///                    1: the section's name
+///                    2: the kernel's boot id
+///                    3: the names of all the file's sections, to tell a lost one from a new one
+///                    4: the state, as the section's `persist` lists it
+///
+/// A reader searches for the first 12 bytes, so it finds a section whatever became of those before.
+/// New fields and new sections need no new format, and unknown ones are passed over.
+///
+/// Format 1, of release 0.1.0, has one header without a size. Then come, untagged, the boot id and
+/// one string with the states of the sections in `format_1_sections`.
 namespace clrtap::checkpoint {
 
-/// Raise it with any change to a `persist` method, and go on reading the older ones.
-constexpr std::uint32_t version = 1;
 /// A busy process takes about 10 kB.
 constexpr std::size_t max_size = std::size_t{2048} * 1024 * 1024;
 
-std::string seal(std::string state, std::string boot_id);
+/// One module's part of the checkpoint. Any section can be lost while the others are restored, so
+/// `persist` must not count on what another section holds.
+struct Section {
+  std::string name;
+  std::function<void(Archive&)> persist;
+  /// Optional. Called instead of `persist` if the section was stored but cannot be read.
+  std::function<void()> on_lost = nullptr;
+};
+using Sections = std::vector<Section>;
 
-/// The state. Throws BadData if the file is damaged, from a later release, or from another boot,
-/// whose pids and monotonic times mean nothing now.
-std::string open(std::string_view file, std::string_view boot_id);
+/// The section of an `owner` that has a `persist` method.
+Section section(std::string name, auto& owner) {
+  return {std::move(name), [&owner](Archive& archive) { owner.persist(archive); }};
+}
+
+std::string write(const Sections& sections, std::string_view boot_id);
+
+/// Reads `file` into the sections that `start_afresh` returns, in their order, and returns the
+/// names of those that were lost. If a section fails halfway, `start_afresh` is called again, to
+/// discard all that has been read.
+///
+/// Throws BadData if nothing can be used: the whole file is damaged, or has an unknown format, or
+/// is from another boot, whose pids and monotonic times mean nothing now.
+std::vector<std::string> restore(std::string_view file, std::string_view boot_id,
+                                 const std::function<Sections()>& start_afresh);
 
 }  // namespace clrtap::checkpoint

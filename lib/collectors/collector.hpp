@@ -48,7 +48,7 @@ class Collector : public metrics::MetricSet {
 
   /// Called once the process is known to deliver this family: from then on, no event means zero.
   virtual void start_at_zero() {}
-  /// Stores what the collector holds besides its series. A change needs a new checkpoint version.
+  /// Stores what the collector holds besides its series.
   virtual void persist_state(Archive& /*archive*/) {}
 
  protected:

@@ -124,7 +124,7 @@ void GcCollector::start_at_zero() {
 }
 
 void GcCollector::persist_state(Archive& archive) {
-  archive(last_number_, last_number_time_, background_number_, background_start_);
+  archive.fields(1, last_number_, last_number_time_, background_number_, background_start_);
 }
 
 }  // namespace clrtap::collectors

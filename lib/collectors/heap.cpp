@@ -115,7 +115,7 @@ void HeapCollector::on(const Origin& origin, const clr::GcDynamic& event) {
 }
 
 void HeapCollector::persist_state(Archive& archive) {
-  archive(history_time_, heaps_to_come_, free_space_);
+  archive.fields(1, history_time_, heaps_to_come_, free_space_);
 }
 
 }  // namespace clrtap::collectors

@@ -13,7 +13,7 @@ class JitCollector final : public Collector {
   void on(const Origin& origin, const clr::JitStart& start);
   void on(const Origin& origin, const clr::MethodLoad& load);
   void start_at_zero() override;
-  void persist_state(Archive& archive) override { archive(starts_); }
+  void persist_state(Archive& archive) override { archive.fields(1, starts_); }
 
  private:
   Counters methods_;

@@ -161,12 +161,12 @@ void PauseCollector::start_at_zero() {
 }
 
 void PauseCollector::Suspension::persist(Archive& archive) {
-  archive(begin, suspended, reason, collection.number, collection.generation, collection.reason,
-          collection.kind);
+  archive.fields(1, begin, suspended, reason, collection.number, collection.generation,
+                 collection.reason, collection.kind);
 }
 
 void PauseCollector::persist_state(Archive& archive) {
-  archive(open_, suspending_thread_, last_pause_end_, background_);
+  archive.fields(1, open_, suspending_thread_, last_pause_end_, background_);
 }
 
 }  // namespace clrtap::collectors

@@ -39,7 +39,7 @@ class Pending {
   }
 
   [[nodiscard]] bool empty() const { return starts_.empty(); }
-  void persist(Archive& archive) { archive(starts_); }
+  void persist(Archive& archive) { archive.fields(1, starts_); }
 
  private:
   auto position(std::uint64_t key) {

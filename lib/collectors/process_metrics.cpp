@@ -22,13 +22,13 @@ void ProcessMetrics::read(const metrics::Reading& reading, clr::Families recorde
 }
 
 void ProcessMetrics::persist(Archive& archive) {
-  std::size_t stored = std::tuple_size_v<Collectors>;
-  archive(instrumented_, stored);
-  for_each([&](Family /*family*/, Collector& collector) {
-    if (stored > 0) {
-      --stored;
-      collector.persist_series(archive);
-      collector.persist_state(archive);
+  const auto all = std::apply(
+      [](auto&... each) { return std::array{static_cast<Collector*>(&each)...}; }, collectors_);
+  archive.fields(1, instrumented_);
+  archive.list(2, all.size(), [&](Archive& entry, std::size_t index) {
+    if (index < all.size()) {
+      all[index]->persist_series(entry);
+      entry.fields(2, [&](Archive& state) { all[index]->persist_state(state); });
     }
   });
 }

@@ -91,6 +91,6 @@ void ThreadPoolCollector::expire(Nanos now) {
   }
 }
 
-void ThreadPoolCollector::persist_state(Archive& archive) { archive(last_poll_); }
+void ThreadPoolCollector::persist_state(Archive& archive) { archive.fields(1, last_poll_); }
 
 }  // namespace clrtap::collectors

@@ -20,7 +20,7 @@ struct LongPause {
   std::string reason;
   std::string kind;
   void persist(Archive& archive) {
-    archive(end, length, time_to_suspend, number, generation, reason, kind);
+    archive.fields(1, end, length, time_to_suspend, number, generation, reason, kind);
   }
 };
 
@@ -40,7 +40,8 @@ struct Trigger {
 
   [[nodiscard]] Nanos start() const { return elapsed(pause ? pause->length : 0, time); }
   void persist(Archive& archive) {
-    archive(measure, value, limit, duration, pause, app, host, process, time, unix_offset);
+    archive.fields(1, measure, value, limit, duration, pause, app, host, process, time,
+                   unix_offset);
   }
 };
 
@@ -73,8 +74,8 @@ struct Job {
     return (5 * minute) + (kind == Kind::command ? command_timeout : 0);
   }
   void persist(Archive& archive) {
-    archive(kind, directory, max_count, max_size, trigger, relay_directory, local_sessions, from,
-            until, ready_at, folder, command, command_timeout);
+    archive.fields(1, kind, directory, max_count, max_size, trigger, relay_directory,
+                   local_sessions, from, until, ready_at, folder, command, command_timeout);
   }
 };
 
@@ -85,14 +86,14 @@ struct Kept {
   std::string app;
   std::uint32_t pid = 0;
   std::string rule;
-  void persist(Archive& archive) { archive(folder, unix_time, app, pid, rule); }
+  void persist(Archive& archive) { archive.fields(1, folder, unix_time, app, pid, rule); }
 };
 
 struct Result {
   std::string folder;  // The one that was written.
   std::string error;
   std::optional<std::vector<Kept>> newest;  // What the directory now holds, if that is known.
-  void persist(Archive& archive) { archive(folder, error, newest); }
+  void persist(Archive& archive) { archive.fields(1, folder, error, newest); }
 };
 
 }  // namespace clrtap::incidents

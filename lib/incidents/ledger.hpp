@@ -24,7 +24,7 @@ class Ledger {
   static std::vector<const metrics::Metric*> declarations();
 
   std::vector<Kept> newest;
-  void persist(Archive& archive) { archive(tripped_, counts_, failures_, newest); }
+  void persist(Archive& archive) { archive.fields(1, tripped_, counts_, failures_, newest); }
 
  private:
   std::map<std::pair<std::string, std::string>, Nanos> tripped_;  // By host and app.

@@ -43,7 +43,7 @@ class Watcher {
 
   void add_samples(std::vector<metrics::Sample>& samples, Nanos window) const;
   [[nodiscard]] std::vector<views::Incident> newest() const;
-  void persist(Archive& archive) { archive(ledger_, pauses_); }
+  void persist(Archive& archive) { archive.fields(1, ledger_, pauses_); }
 
  private:
   void on_pause(const collectors::Pause& pause);

@@ -97,7 +97,7 @@ void do_job(const Job& job, Result& result) {
 int work() {
   const std::string input{std::istreambuf_iterator<char>{std::cin}, {}};
   Job job;
-  Archive{input}(job);
+  decode(input, job);
   ::umask(077);
   // The daemon also ends a worker that is late, but it may have stopped by then.
   ::alarm(static_cast<unsigned>(job.time_limit() / second));
@@ -108,9 +108,7 @@ int work() {
   } catch (const std::exception& error) {
     result.error = printable(error.what());
   }
-  Archive answer;
-  answer(result);
-  return std::cout << answer.take_output() << std::flush ? 0 : 1;
+  return std::cout << encode(result) << std::flush ? 0 : 1;
 }
 
 }  // namespace clrtap::incidents

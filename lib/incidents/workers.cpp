@@ -18,12 +18,6 @@ FileDescriptor memory_file(std::string_view content = {}) {
   return file;
 }
 
-FileDescriptor as_input(Job& job) {
-  Archive archive;
-  archive(job);
-  return memory_file(archive.take_output());
-}
-
 }  // namespace
 
 // Through /proc, so that it is this very program even after an upgrade.
@@ -31,7 +25,7 @@ Workers::Running::Running(Job& job, Done on_done)
     : done{std::move(on_done)},
       output{memory_file()},
       child{{"/proc/self/exe", worker_command},
-            {.input = as_input(job).get(), .output = output.get()},
+            {.input = memory_file(encode(job)).get(), .output = output.get()},
             job.time_limit()} {}
 
 Result Workers::Running::result(const std::string& failure) const {
@@ -41,12 +35,13 @@ Result Workers::Running::result(const std::string& failure) const {
   std::string bytes(max_result_size, '\0');
   const auto size = ::pread(output.get(), bytes.data(), bytes.size(), 0);
   bytes.resize(size < 0 ? 0 : static_cast<std::size_t>(size));
+  constexpr const char* no_answer = "the worker process gave no answer";
   try {
-    Result answer;
-    Archive{bytes}(answer);
+    Result answer{.error = no_answer};  // An answer always has this field, and so replaces it.
+    decode(bytes, answer);
     return answer;
   } catch (const BadData&) {
-    return {.error = "the worker process gave no answer"};
+    return {.error = no_answer};
   }
 }
 

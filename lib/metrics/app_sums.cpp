@@ -86,6 +86,12 @@ std::vector<Subject> AppSums::sum(const std::vector<Subject>& processes, Nanos n
       combine_gauges(process, gauges[process.app_labels]);
     }
   }
+  if (absorbed_.size() > processes.size()) {
+    // Processes go without retire() if the checkpoint's section of them was lost.
+    std::erase_if(absorbed_, [&](const auto& one) {
+      return std::ranges::find(processes, one.first, &Subject::id) == processes.end();
+    });
+  }
   std::erase_if(
       apps_, [now](const auto& app) { return elapsed(app.second.last_seen, now) > keep_idle_app; });
   std::vector<Subject> sums;
@@ -105,8 +111,11 @@ std::vector<Subject> AppSums::sum(const std::vector<Subject>& processes, Nanos n
   return sums;
 }
 
-void AppSums::Amount::persist(Archive& archive) { archive(value, buckets); }
-void AppSums::App::persist(Archive& archive) { archive(last_seen, totals); }
-void AppSums::persist(Archive& archive) { archive(apps_, absorbed_); }
+void AppSums::Amount::persist(Archive& archive) {
+  archive.fields(1, value);
+  archive.packed(2, buckets);
+}
+void AppSums::App::persist(Archive& archive) { archive.fields(1, last_seen, totals); }
+void AppSums::persist(Archive& archive) { archive.fields(1, apps_, absorbed_); }
 
 }  // namespace clrtap::metrics

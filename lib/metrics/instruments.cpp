@@ -19,10 +19,14 @@ Key known_key(const Metric& metric, Key key) {
 
 }  // namespace
 
-void Key::persist(Archive& archive) { archive(first, second); }
-void Count::persist(Archive& archive) { archive(total, recent); }
-void Level::persist(Archive& archive) { archive(time, value); }
-void Distribution::persist(Archive& archive) { archive(sum, buckets, recent); }
+void Key::persist(Archive& archive) { archive.fields(1, first, second); }
+void Count::persist(Archive& archive) { archive.fields(1, total, recent); }
+void Level::persist(Archive& archive) { archive.fields(1, time, value); }
+void Distribution::persist(Archive& archive) {
+  archive.fields(1, sum);
+  archive.packed(2, buckets);
+  archive.fields(3, recent);
+}
 
 template <class Series>
 Series& Keyed<Series>::add_series(Key key) {
@@ -76,7 +80,7 @@ void Keyed<Series>::read(const Reading& reading, std::vector<Sample>& samples) c
 
 template <class Series>
 void Keyed<Series>::persist(Archive& archive) {
-  archive(series_);
+  archive.fields(1, series_);
 }
 
 template class Keyed<Count>;

@@ -55,6 +55,7 @@ class Keyed : public Instrument {
   void clear() { series_.clear(); }
 
   void read(const Reading& reading, std::vector<Sample>& samples) const final;
+  [[nodiscard]] bool is_empty() const final { return series_.empty(); }
   void persist(Archive& archive) final;
 
  protected:

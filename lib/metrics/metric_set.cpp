@@ -12,6 +12,18 @@ std::string_view stored_name(const Instrument* instrument) {
   return metric.name.empty() ? metric.graphite : metric.name;
 }
 
+void read_by_name(Archive& entry, const std::vector<Instrument*>& instruments) {
+  // Format 1 also has the series as a string, so that those of an unknown metric can be skipped.
+  std::string_view name;
+  std::string_view bytes;
+  entry.fields(1, name, bytes);
+  if (const auto found = std::ranges::find(instruments, name, stored_name);
+      found != instruments.end()) {
+    Archive series{bytes, entry.encoding()};
+    (*found)->persist(series);
+  }
+}
+
 }  // namespace
 
 void MetricSet::read(const Reading& reading, std::vector<Sample>& samples) const {
@@ -29,27 +41,16 @@ std::vector<const Metric*> MetricSet::declarations() const {
   return declared;
 }
 
-void MetricSet::persist_series(Archive& archive) {
-  std::size_t count = instruments_.size();
-  archive(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    std::string name;
-    std::string bytes;
-    if (!archive.reading()) {
-      Archive writer;
-      instruments_[index]->persist(writer);
-      name = stored_name(instruments_[index]);
-      bytes = writer.take_output();
+void MetricSet::persist_series(Archive& archive) { persist_by_name(archive, instruments_); }
+
+void persist_by_name(Archive& archive, const std::vector<Instrument*>& instruments) {
+  archive.list(1, instruments.size(), [&](Archive& entry, std::size_t index) {
+    if (entry.reading()) {
+      read_by_name(entry, instruments);
+    } else if (Instrument& instrument = *instruments[index]; !instrument.is_empty()) {
+      entry.fields(1, stored_name(&instrument), instrument);
     }
-    archive(name, bytes);
-    if (archive.reading()) {
-      const auto found = std::ranges::find(instruments_, name, stored_name);
-      if (found != instruments_.end()) {
-        Archive reader{bytes};
-        (*found)->persist(reader);
-      }
-    }
-  }
+  });
 }
 
 double Instrument::exported(double stored) const {

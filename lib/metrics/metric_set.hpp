@@ -21,6 +21,10 @@ struct Reading {
 
 class Instrument;
 
+/// Stores series in field 1 under their metric's name, so a later release may add, drop or reorder
+/// metrics.
+void persist_by_name(Archive& archive, const std::vector<Instrument*>& instruments);
+
 /// Base of a collector: it knows the instruments that are the collector's members.
 class MetricSet {
  public:
@@ -30,7 +34,7 @@ class MetricSet {
 
   void read(const Reading& reading, std::vector<Sample>& samples) const;
   [[nodiscard]] std::vector<const Metric*> declarations() const;
-  /// Series are stored under their metric's name, so a later release may add or drop metrics.
+  /// See persist_by_name().
   void persist_series(Archive& archive);
 
  protected:
@@ -54,6 +58,8 @@ class Instrument {
 
   [[nodiscard]] const Metric& metric() const { return metric_; }
   virtual void read(const Reading& reading, std::vector<Sample>& samples) const = 0;
+  /// Whether it has no series, and so needs no place in a checkpoint.
+  [[nodiscard]] virtual bool is_empty() const = 0;
   virtual void persist(Archive& archive) = 0;
 
  protected:

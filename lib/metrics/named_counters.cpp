@@ -23,7 +23,7 @@ struct Entry {
   std::string label;
   Count count;
   std::uint64_t activity = 0;  // Halved each round.
-  void persist(Archive& archive) { archive(label, count, activity); }
+  void persist(Archive& archive) { archive.fields(1, label, count, activity); }
 };
 
 /// What is known of a text, by its hash, so that it is labelled once and not for each event.
@@ -157,14 +157,15 @@ void NamedCounters::read(const Reading& reading, std::vector<Sample>& samples) c
 
 void NamedCounters::persist(Archive& archive) {
   bool used = table_ != nullptr;
-  archive(used);
+  archive.fields(1, used);
   if (!used) {
     return;
   }
   if (!table_) {
     table_ = std::make_unique<Table>();
   }
-  archive(table_->entries, table_->retired);
+  archive.fields(2, table_->entries);
+  archive.packed(3, table_->retired);
   if (table_->entries.empty()) {
     table_.reset();
   }

@@ -25,6 +25,7 @@ class NamedCounters final : public Instrument {
   void add(Nanos time, std::string_view text, std::uint64_t amount);
 
   void read(const Reading& reading, std::vector<Sample>& samples) const override;
+  [[nodiscard]] bool is_empty() const override { return table_ == nullptr; }
   void persist(Archive& archive) override;
 
  private:

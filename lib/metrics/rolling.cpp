@@ -50,7 +50,7 @@ std::optional<double> RollingSum::per_second(Window window) const {
   return static_cast<double>(sum) / in_seconds(std::max(window.end - window.start, second));
 }
 
-void RollingSum::persist(Archive& archive) { archive(seconds_); }
+void RollingSum::persist(Archive& archive) { archive.packed(1, seconds_); }
 
 void RollingQuantiles::add(Nanos time, Nanos span, Nanos keep) {
   const auto key_of = [](const Bin& bin) { return std::pair{bin.whole_second, bin.size_class}; };
@@ -92,9 +92,9 @@ std::optional<Quantiles> RollingQuantiles::over(Window window) const {
 }
 
 void RollingQuantiles::Bin::persist(Archive& archive) {
-  archive(whole_second, size_class, count, largest);
+  archive.fields(1, whole_second, size_class, count, largest);
 }
 
-void RollingQuantiles::persist(Archive& archive) { archive(bins_); }
+void RollingQuantiles::persist(Archive& archive) { archive.packed(1, bins_); }
 
 }  // namespace clrtap::metrics

@@ -278,11 +278,12 @@ metrics::Subject Process::subject(const Host& host, metrics::Window window,
 }
 
 void Process::persist(Archive& archive) {
-  archive(id, key, born, first_seen, last_seen, exited_by, presence, ignored_, user_, visible_pid_,
-          start_ticks_, runtime_started_, entry_assembly_, entry_assembly_time_, traits_.app,
-          traits_.unit, traits_.user, app_, rule_labels_, runtime_version_, gc_mode_, container_,
-          stated_assembly_, seen_by_lttng_, has_answered_, had_diagnostics_, eventpipe_since_,
-          metrics_);
+  archive.fields(1, id, key, born, first_seen, last_seen, exited_by, presence, ignored_, user_,
+                 visible_pid_, start_ticks_, runtime_started_, entry_assembly_,
+                 entry_assembly_time_, traits_.app, traits_.unit, traits_.user, app_, rule_labels_,
+                 runtime_version_, gc_mode_, container_, stated_assembly_);
+  archive.fields(24, seen_by_lttng_, has_answered_, had_diagnostics_, eventpipe_since_);
+  archive.fields(28, metrics_);
 }
 
 std::vector<const Metric*> Process::declarations() {

@@ -326,6 +326,14 @@ Nanos ProcessTable::exported_until(clr::HostId host) const {
   return until;
 }
 
+Nanos ProcessTable::newest_time(clr::HostId host) const {
+  Nanos newest = hosts_.at(host).progress;
+  for (const auto& process : processes_) {
+    newest = std::max(newest, process->key.host == host ? process->last_seen : 0);
+  }
+  return newest;
+}
+
 void ProcessTable::tend() {
   for (const auto& process : processes_) {
     if (process->presence == Presence::running && procfs_ != nullptr) {
@@ -396,22 +404,19 @@ std::vector<metrics::Subject> ProcessTable::subjects(
 }
 
 void ProcessTable::persist(Archive& archive) {
-  std::size_t host_count = hosts_.size();
-  archive(next_id_, host_count);
-  for (std::size_t index = 0; index < host_count; ++index) {
+  archive.fields(1, next_id_);
+  archive.list(2, hosts_.size(), [this](Archive& entry, std::size_t index) {
     Host& host = index < hosts_.size() ? hosts_[index] : hosts_.emplace_back();
-    archive(host.name, host.labelled, host.unix_offset, host.progress, host.progressed_at,
-            host.observed_since);
-  }
-  std::size_t count = processes_.size();
-  archive(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    if (!archive.reading()) {
-      archive(*processes_[index]);
-      continue;
+    entry.fields(1, host.name, host.labelled, host.unix_offset, host.progress, host.progressed_at,
+                 host.observed_since);
+  });
+  archive.list(3, processes_.size(), [this](Archive& entry, std::size_t index) {
+    if (!entry.reading()) {
+      processes_[index]->persist(entry);
+      return;
     }
     auto process = std::make_unique<Process>(settings_, 0, clr::ProcessKey{});
-    archive(*process);
+    process->persist(entry);
     if (process->key.host >= hosts_.size()) {
       throw BadData{"a process is of an unknown host"};
     }
@@ -420,7 +425,14 @@ void ProcessTable::persist(Archive& archive) {
       unnamed_.push_back(process.get());
     }
     processes_.push_back(std::move(process));
-  }
+  });
+}
+
+checkpoint::Section ProcessTable::section() {
+  // Other sections refer to processes by id, so the ids of lost ones must not be given out again.
+  // Fewer processes than microseconds have come since the boot.
+  return {"processes", [this](Archive& archive) { persist(archive); },
+          [this] { next_id_ = monotonic_now() / 1000; }};
 }
 
 std::vector<const metrics::Metric*> ProcessTable::catalogue() {

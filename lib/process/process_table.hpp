@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "base/checkpoint.hpp"
 #include "base/health.hpp"
 #include "collectors/collector.hpp"
 #include "process/process.hpp"
@@ -50,6 +51,9 @@ class ProcessTable final : public clr::EventSink {
   /// The host's progress, or less while a newcomer's series are about to appear.
   [[nodiscard]] Nanos exported_until(clr::HostId host) const;
 
+  /// No later event of the host has been counted.
+  [[nodiscard]] Nanos newest_time(clr::HostId host) const;
+
   /// Polls /proc for the running processes, and forgets those that have been gone long enough.
   void tend();
   /// Sees each process for the last time as it is forgotten.
@@ -63,6 +67,7 @@ class ProcessTable final : public clr::EventSink {
       const std::function<metrics::Window(const Host&)>& window_of);
 
   void persist(Archive& archive);
+  checkpoint::Section section();
 
   /// Every metric that a subject can have.
   static std::vector<const metrics::Metric*> catalogue();

@@ -4,22 +4,40 @@
 #include "metrics/app_sums.hpp"
 #include "synthetic/live.hpp"
 
-/// The input is tried as a file and then, since no mutation gets past the hash, as the state inside
-/// one. Whatever loads must be safe to export and to go on counting with.
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  using namespace clrtap;  // NOLINT(google-build-using-namespace)
-  std::string state{data, size};
+namespace {
+
+using namespace clrtap;  // NOLINT(google-build-using-namespace)
+
+struct State {
   synthetic::Live live;
   metrics::AppSums sums{process::ProcessTable::catalogue()};
   exporters::GraphiteSlots slots;
+};
+
+}  // namespace
+
+/// No mutation gets past a checksum, so only an input that starts with `C` is read as a file. After
+/// a `t` comes the tagged state inside one, and after any other byte the untagged state of
+/// format 1. Whatever loads must be safe to export and to go on counting with.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  const std::string_view input{data, size};
+  auto state = std::make_unique<State>();
   try {
-    if (state.starts_with("CLRTAPCK")) {
-      state = checkpoint::open(state, "boot");
+    if (input.starts_with('C') || input.empty()) {
+      checkpoint::restore(input, "boot", [&]() -> checkpoint::Sections {
+        state = std::make_unique<State>();
+        return {checkpoint::section("live", state->live), checkpoint::section("sums", state->sums),
+                checkpoint::section("slots", state->slots)};
+      });
+    } else {
+      using enum Archive::Encoding;
+      Archive{input.substr(1), input.starts_with('t') ? tagged : untagged}.fields(
+          1, state->live, state->sums, state->slots);
     }
-    Archive{state}(live, sums, slots);
   } catch (const BadData&) {
     return 0;
   }
+  auto& [live, sums, slots] = *state;
   live.session->finish();
   live.start(second, "App");
   live.send(2 * second, clr::AllocationTick{.bytes = 1, .type = "Type"});

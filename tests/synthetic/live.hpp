@@ -51,7 +51,7 @@ struct Live : testing::Table {
     }
   }
 
-  void persist(Archive& archive) { archive(table, *session); }
+  void persist(Archive& archive) { archive.fields(1, table, *session); }
 
   /// Every series, in an order that does not depend on which process or name was seen first.
   std::vector<std::string> series() {

@@ -10,12 +10,8 @@ from harness.backends import Carbon
 from harness.daemon import STATE, Daemon
 from harness.lttng import sessions, shared_memory_in_use
 from harness.machine import ALICE, CLRTAP
+from harness.scrape import assert_none_fell
 from harness.waiting import eventually
-
-
-def assert_none_fell(earlier, later):
-    now = later.counters()
-    assert {key: n for key, n in earlier.counters().items() if now.get(key, -1) < n} == {}
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
@@ -86,7 +82,7 @@ def test_a_restart_that_ends_its_own_daemons_keeps_the_counters_and_counts_a_gap
     assert daemon.scrape().gaps() == {"restart": 1}
 
 
-@pytest.mark.parametrize("harm", ["flipped", "cut", "another-boot"])
+@pytest.mark.parametrize("harm", ["zeroed", "cut", "another-boot"])
 def test_an_unusable_checkpoint_means_a_clean_start(machine, services, harm):
     daemon = Daemon(machine, lttng=services.config).start()
     machine.run(*traced("throw=5"))
@@ -99,9 +95,9 @@ def test_an_unusable_checkpoint_means_a_clean_start(machine, services, harm):
             "mount", "--bind", machine.folder / "boot_id", "/proc/sys/kernel/random/boot_id"
         )
     elif harm == "cut":
-        del content[-1:]
+        del content[100:]
     else:
-        content[len(content) // 2] ^= 1
+        content = bytes(len(content))
     (STATE / "checkpoint").write_bytes(content)
     try:
         daemon.start()

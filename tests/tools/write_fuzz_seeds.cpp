@@ -54,11 +54,13 @@ int main(int argc, char** argv) {
   exporters::GraphiteSlots slots;
   sums.sum(live.subjects(), 0);
   slots.assign(live.subjects());
-  Archive archive;
-  archive(live, sums, slots);
-  const std::string state = archive.take_output();
-  seed("checkpoint", state);
-  seed("checkpoint", checkpoint::seal(state, "boot"));
+  std::string state;
+  Archive{&state}.fields(1, live, sums, slots);
+  seed("checkpoint", 't' + state);
+  seed("checkpoint",
+       checkpoint::write({checkpoint::section("live", live), checkpoint::section("sums", sums),
+                          checkpoint::section("slots", slots)},
+                         "boot"));
 
   Live listener;
   listener.connect();

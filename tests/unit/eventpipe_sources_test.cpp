@@ -16,11 +16,8 @@ TEST_CASE("once a process is on EventPipe, LTTng's copies are dropped, also afte
   testing::Table before;
   before.start(1, "App");
   CHECK_FALSE(before.table.find(before.origin.process)->begin_diagnostics(second));
-  Archive written;
-  written(before.table);
-  const std::string state = written.take_output();
   testing::Table after;
-  Archive{state}(after.table);
+  decode(encode(before.table), after.table);
 
   after.send(second - 1, clr::ExceptionCatch{"Late"});
   send_by_socket(after, second + 1, clr::ExceptionThrown{"E"});

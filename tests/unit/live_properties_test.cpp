@@ -39,14 +39,12 @@ TEST_CASE("any split, interleaving, dialect and restart point gives the same cou
     stream.arrived = std::min(stream.arrived + (random() % 3 / 2), stream.packets.size());
     live->exchange(relay, 1 + (random() % (random() % 2 == 0 ? 7 : 9000)));
     if (random() % 20 == 0) {
-      Archive archive;
-      archive(*live);
-      checkpoint = archive.take_output();
+      checkpoint = encode(*live);
     } else if (random() % 50 == 0) {
       live->connect();
     } else if (random() % 50 == 0 && !checkpoint.empty()) {
       live = std::make_unique<Live>();  // Killed, some time after the last checkpoint.
-      Archive{checkpoint}(*live);
+      decode(checkpoint, *live);
     }
   }
   relay.all_arrive();

@@ -95,9 +95,7 @@ TEST_CASE_METHOD(Table, "100,000 threads whose starts never end leave the state 
     send(second + thread, clr::JitStart{{}, thread, 1}, thread);
     send(second + thread, clr::SuspendBegin{}, thread);
   }
-  Archive archive;
-  archive(table);
-  CHECK(archive.take_output().size() < 16'000);
+  CHECK(encode(table).size() < 16'000);
 }
 
 TEST_CASE_METHOD(Table, "10,000 processes come and go within the limit, and their sum holds") {

@@ -59,6 +59,6 @@ std::vector<GraphiteSlots::Placed> GraphiteSlots::assign(
   return placed;
 }
 
-void GraphiteSlots::persist(Archive& archive) { archive(slots_); }
+void GraphiteSlots::persist(Archive& archive) { archive.fields(1, slots_); }
 
 }  // namespace clrtap::exporters

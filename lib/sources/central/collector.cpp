@@ -17,6 +17,12 @@ constexpr metrics::Metric host_up{
     .help = "On a central collector: 1 while all of a host's streams advance, else 0.",
     .labels = by_host};
 
+/// The relay takes a host's name from the host, as any bytes.
+std::string label_of(const std::string& name) {
+  const std::string label = clean_name(name);
+  return label.empty() ? "unknown" : label;
+}
+
 }  // namespace
 
 Collector::Collector(EventLoop& loop, const lttng::Settings& lttng,
@@ -94,15 +100,31 @@ RemoteHost* Collector::host_named(const std::string& name) {
     context_.health.on_drop(Drop::host_limit, 1);
     return nullptr;
   }
+  if (const auto id = former_id(label_of(name))) {
+    RemoteHost& host = hosts_.try_emplace(name, context_, name, *id).first->second;
+    host.skip_until(table_.newest_time(*id) + 1);
+    return &host;
+  }
   if (free_ids_.empty()) {
     free_ids_.push_back(table_.add_host({}));
   }
   const clr::HostId id = free_ids_.back();
   free_ids_.pop_back();
-  // The relay takes a host's name from the host, as any bytes.
-  const std::string label = clean_name(name);
-  table_.host(id) = {.name = label.empty() ? "unknown" : label, .labelled = true};
+  table_.host(id) = {.name = label_of(name), .labelled = true};
   return &hosts_.try_emplace(name, context_, name, id).first->second;
+}
+
+std::optional<clr::HostId> Collector::former_id(const std::string& label) const {
+  std::optional<clr::HostId> found;
+  for (clr::HostId id = 0; id < table_.host_count(); ++id) {
+    const process::Host& host = table_.host(id);
+    if (host.labelled && host.name == label && std::ranges::count(free_ids_, id) == 0 &&
+        std::ranges::none_of(hosts_, [id](const auto& one) { return one.second.id() == id; }) &&
+        (!found || host.progressed_at > table_.host(*found).progressed_at)) {
+      found = id;
+    }
+  }
+  return found;
 }
 
 void Collector::remove_folders(const std::vector<std::string>& given_up) {
@@ -176,18 +198,23 @@ void Collector::persist(Archive& archive) {
   for (const auto& [name, host] : hosts_) {
     names.push_back(name);
   }
-  archive(names, free_ids_);
-  const auto check = [this](clr::HostId id) {
-    if (id >= table_.host_count()) {
-      throw BadData{"a remote host is not in the process table"};
+  archive.fields(1, names, free_ids_);
+  // The table lacks these hosts if its own section of the checkpoint was lost.
+  const auto in_table = [this](clr::HostId id) -> process::Host& {
+    if (id > 100 * max_hosts) {
+      throw BadData{"a remote host has an impossible id"};
     }
+    while (table_.host_count() <= id) {
+      table_.add_host({.labelled = true});
+    }
+    return table_.host(id);
   };
-  for (const std::string& name : names) {
-    RemoteHost& host = hosts_.try_emplace(name, context_, name, 0).first->second;
-    archive(host);
-    check(host.id());
-  }
-  std::ranges::for_each(free_ids_, check);
+  archive.list_of_known_size(3, names.size(), [&](Archive& entry, std::size_t index) {
+    RemoteHost& host = hosts_.try_emplace(names[index], context_, names[index], 0).first->second;
+    host.persist(entry);
+    in_table(host.id()).name = label_of(names[index]);
+  });
+  std::ranges::for_each(free_ids_, in_table);
 }
 
 }  // namespace clrtap::central

@@ -35,6 +35,9 @@ class Collector {
  private:
   void on_listing(const std::vector<ListedSession>& sessions);
   RemoteHost* host_named(const std::string& name);
+  /// The id of a host that only the process table knows, because the checkpoint's section of the
+  /// remote hosts was lost. Under a new id, all that is still in its ring would count again.
+  [[nodiscard]] std::optional<clr::HostId> former_id(const std::string& label) const;
   void remove_folders(const std::vector<std::string>& given_up);
   [[nodiscard]] net::HttpResponse respond(std::string_view target) const;
 

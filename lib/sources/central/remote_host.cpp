@@ -77,8 +77,11 @@ void RemoteHost::switch_to(const ListedSession& next) {
   } else {
     drop_session();
     if (counted_until_ != 0) {
-      context_.health.on_gap(Gap::session_lost);
-      log::warning("host {}: its session ended, and events may be missing before the next", name_);
+      if (clock_offset_ != 0) {  // Otherwise no session has been read; see skip_until().
+        context_.health.on_gap(Gap::session_lost);
+        log::warning("host {}: its session ended, and events may be missing before the next",
+                     name_);
+      }
       successor->skip_until(counted_until_);
     }
     loss_known_until_ = never;
@@ -155,12 +158,12 @@ Nanos RemoteHost::time_without_session() const {
 
 void RemoteHost::persist(Archive& archive) {
   bool has_session = reader_ != nullptr;
-  archive(id_, boot_, clock_offset_, live_timer_, given_up_, counted_until_, has_session);
+  archive.fields(1, id_, boot_, clock_offset_, live_timer_, given_up_, counted_until_, has_session);
   if (has_session) {
     if (archive.reading()) {
       reader_ = new_reader({});
     }
-    archive(*reader_);
+    archive.fields(8, *reader_);
   }
 }
 

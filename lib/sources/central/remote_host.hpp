@@ -29,6 +29,8 @@ class RemoteHost {
   std::vector<std::string> follow(const std::vector<ListedSession>& sessions);
   /// Keeps its place, from which the next follow() goes on.
   void disconnect() { client_.reset(); }
+  /// Leaves out of the first session what came before `time`, which an earlier run has counted.
+  void skip_until(Nanos time) { counted_until_ = time; }
   /// One of lttng::verdict, for a session that the relay has.
   [[nodiscard]] std::string_view verdict_on(const std::string& session) const;
 

@@ -493,17 +493,17 @@ std::unique_ptr<SessionReader> SessionKeeper::new_reader(const std::string& name
 }
 
 void SessionKeeper::Successor::persist(Archive& archive) {
-  archive(name, fingerprint, started, seamless);
+  archive.fields(1, name, fingerprint, started, seamless);
 }
 
 void SessionKeeper::persist(Archive& archive) {
   bool has_session = reader_ != nullptr;
-  archive(has_session, fingerprint_, successor_, stalled_session_);
+  archive.fields(1, has_session, fingerprint_, successor_, stalled_session_);
   if (has_session) {
     if (archive.reading()) {
       reader_ = new_reader({}, 0);
     }
-    archive(*reader_);
+    archive.fields(5, *reader_);
   }
 }
 

@@ -1,11 +1,15 @@
-"""Checkpoints as each release wrote them, in tests/golden/checkpoints."""
+"""Checkpoint files: the daemon's own, and those of each release in tests/golden/checkpoints."""
 
+import ctypes
 import re
+import struct
 
 from .daemon import STATE
 from .replay import GOLDEN
 
 STORED = GOLDEN / "checkpoints"
+SECTION_START = b"CLRTAPCK\2\0\0\0"
+HEADER = struct.Struct("<12sQI")
 
 
 def enter_the_stored_boot(machine):
@@ -24,3 +28,44 @@ def app_series(daemon):
     text = re.sub(r',pid_ns="\d+"', "", daemon.get("/metrics")[1].decode())
     lines = re.findall(r"^dotnet_.*\n", text, re.M)
     return sorted(line for line in lines if not re.search(r"(stamp|start_time)_seconds{", line))
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(tag, content):
+    """A protobuf field that holds bytes."""
+    return varint(tag << 3 | 2) + varint(len(content)) + content
+
+
+def section(body):
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.argtypes, xxh3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
+    return HEADER.pack(SECTION_START, xxh3(body, len(body)), len(body)) + body
+
+
+def read_sections():
+    """The bytes of each section of the daemon's checkpoint, by name."""
+    rest, sections = (STATE / "checkpoint").read_bytes(), {}
+    while rest:
+        end = HEADER.size + HEADER.unpack_from(rest)[2]
+        name_size = rest[HEADER.size + 1]
+        sections[rest[HEADER.size + 2 :][:name_size].decode()] = bytearray(rest[:end])
+        rest = rest[end:]
+    return sections
+
+
+def write_sections(sections):
+    (STATE / "checkpoint").write_bytes(b"".join(sections))
+
+
+def fields_of(body):
+    """The tag and bytes of each field of a section's body."""
+    stream = iter(body)
+
+    def number():
+        byte = next(stream)
+        return byte if byte < 128 else byte & 127 | number() << 7
+
+    return [(key >> 3, bytes(next(stream) for _ in range(number()))) for key in stream]

@@ -32,6 +32,7 @@ class Daemon:
         self.config_file = machine.folder / f"{name}.yaml"
         self.log_file = machine.folder / f"{name}.log"
         self.url = "http://" + config.get("web", {}).get("listen_address", "127.0.0.1:10464")
+        self.program = CLRTAP
         self.process = None
         self.configure(**config)
 
@@ -41,7 +42,7 @@ class Daemon:
     def start(self, ready=True, **options):
         with self.log_file.open("a") as log:
             self.process = self.machine.start(
-                CLRTAP,
+                self.program,
                 "run",
                 "--config",
                 self.config_file,

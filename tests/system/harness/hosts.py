@@ -67,12 +67,12 @@ class Host:
     def run(self, *command, **options):
         return self.machine.run(*self.enter, *command, **options)
 
-    def start_sender(self, **config):
+    def start_sender(self, program=CLRTAP, **config):
         self.config_file = self.machine.folder / f"{self.name}.yaml"
         self.configure(**config)
         with (self.machine.folder / f"{self.name}.log").open("a") as log:
             self.sender = self.machine.start(
-                *self.enter, CLRTAP, "run", "--config", self.config_file, stderr=log
+                *self.enter, program, "run", "--config", self.config_file, stderr=log
             )
         return self
 

@@ -37,3 +37,8 @@ class Scrape:
             if sample.name.startswith("dotnet_")
             and sample.name.endswith(("_total", "_bucket", "_seconds_count", "_seconds_sum"))
         }
+
+
+def assert_none_fell(earlier, later):
+    now = later.counters()
+    assert {key: n for key, n in earlier.counters().items() if now.get(key, -1) < n} == {}

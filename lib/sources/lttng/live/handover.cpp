@@ -25,6 +25,8 @@ bool Handover::is_new(const clr::Origin& origin) const {
   return first != first_uncounted_.end() && origin.time >= first->second;
 }
 
-void Handover::persist(Archive& archive) { archive(cut_, end_, first_uncounted_, newcomers_); }
+void Handover::persist(Archive& archive) {
+  archive.fields(1, cut_, end_, first_uncounted_, newcomers_);
+}
 
 }  // namespace clrtap::lttng

@@ -69,8 +69,8 @@ void SessionReader::finish() {
 }
 
 void SessionReader::persist(Archive& archive) {
-  archive(name_, folder_, started_, context_.incoming, context_.outgoing, traces_,
-          inherited_unbroken_since_, progress_, first_users_);
+  archive.fields(1, name_, folder_, started_, context_.incoming, context_.outgoing, traces_,
+                 inherited_unbroken_since_, progress_, first_users_);
 }
 
 }  // namespace clrtap::lttng

@@ -104,8 +104,10 @@ Nanos TimeMerge::release_until(Nanos limit, clr::EventSink& sink) {
   return limit;
 }
 
-void TimeMerge::Lane::persist(Archive& archive) { archive(events, complete_until); }
+void TimeMerge::Lane::persist(Archive& archive) { archive.fields(1, events, complete_until); }
 
-void TimeMerge::persist(Archive& archive) { archive(lanes_, gap_from_, gap_to_, unbroken_since_); }
+void TimeMerge::persist(Archive& archive) {
+  archive.fields(1, lanes_, gap_from_, gap_to_, unbroken_since_);
+}
 
 }  // namespace clrtap::lttng

@@ -129,11 +129,11 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
 }
 
 void TraceReader::Stream::persist(Archive& archive) {
-  archive(name, next_sequence_number, events_discarded, last_packet_end);
+  archive.fields(1, name, next_sequence_number, events_discarded, last_packet_end);
 }
 
 void TraceReader::persist(Archive& archive) {
-  archive(streams_, merge_, clock_offset_);
+  archive.fields(1, streams_, merge_, clock_offset_);
   if (streams_.size() != merge_.lane_count()) {
     throw BadData{"a trace's streams and lanes differ"};
   }
