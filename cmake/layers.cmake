@@ -2,6 +2,7 @@
 #
 # Makes a library of the sources in a folder of lib/, named like its path with _ for /. The build
 # fails if one of its files includes a folder that USES does not list. Every folder may use base.
+# USES may list only folders that have been added before, so there can be no cycle.
 function(add_layer folder)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
   string(REPLACE / _ name ${folder})
@@ -18,6 +19,12 @@ function(add_layer folder)
   # Only the bridge's status.hpp is used, and its libraries are for apps.
   list(REMOVE_ITEM layer_USES bridge)
   list(TRANSFORM layer_USES REPLACE / _)
+  get_property(earlier GLOBAL PROPERTY LAYERS)
+  foreach(used ${layer_USES})
+    if(NOT used IN_LIST earlier)
+      message(FATAL_ERROR "${folder} uses ${used}, which must be added before it")
+    endif()
+  endforeach()
   if(NOT name STREQUAL base)
     target_link_libraries(${name} PUBLIC base ${layer_USES})
   endif()

@@ -1,33 +1,34 @@
 # The folders from the bottom up, each with those that it may include. See cmake/layers.cmake.
-add_layer(base LIBRARIES spdlog::spdlog)
-add_layer(net LIBRARIES PkgConfig::Deflate PkgConfig::Crypt OpenSSL::SSL)
+add_layer(base LIBRARIES spdlog::spdlog PkgConfig::Re2)
+add_layer(config LIBRARIES PkgConfig::YamlCpp PkgConfig::Re2)
+add_layer(net USES config LIBRARIES PkgConfig::Deflate PkgConfig::Crypt OpenSSL::SSL)
 add_layer(clr)
 add_layer(metrics)
-add_layer(inspect USES bridge clr metrics LIBRARIES PkgConfig::Re2)
+add_layer(inspect USES bridge config clr metrics LIBRARIES PkgConfig::Re2)
 add_layer(collectors USES clr metrics inspect)
-add_layer(process USES inspect collectors)
+add_layer(process USES config inspect collectors)
 add_layer(sources/ctf LIBRARIES taocpp::pegtl)
-add_layer(sources/lttng/relay)
+add_layer(sources/lttng/relay USES config LIBRARIES PkgConfig::Re2)
 add_layer(sources/lttng/live USES bridge net clr sources/ctf sources/lttng/relay)
 add_layer(sources/lttng/control USES bridge clr inspect sources/lttng/relay LIBRARIES
   PkgConfig::LttngCtl ${CMAKE_DL_LIBS})
 add_layer(sources/lttng/delivery USES inspect sources/lttng/live sources/lttng/control)
 add_layer(sources/lttng USES net sources/lttng/relay sources/lttng/live sources/lttng/control
   sources/lttng/delivery)
-add_layer(sources/eventpipe USES clr inspect process)
+add_layer(sources/eventpipe USES config clr inspect process)
 add_layer(sources/recording USES clr metrics inspect collectors process sources/ctf
   sources/eventpipe LIBRARIES PkgConfig::Babeltrace PkgConfig::Archive)
-add_layer(sources/central USES net inspect process sources/lttng/relay sources/lttng/live
+add_layer(sources/central USES config net inspect process sources/lttng/relay sources/lttng/live
   sources/lttng/control)
-add_layer(export/prometheus USES metrics LIBRARIES ${PrometheusCore})
-add_layer(export/graphite USES metrics)
-add_layer(config USES net inspect process sources/lttng/relay sources/eventpipe sources/central
-  export/graphite incidents LIBRARIES PkgConfig::YamlCpp PkgConfig::Re2)
+add_layer(export/prometheus USES config metrics LIBRARIES ${PrometheusCore})
+add_layer(export/graphite USES config metrics)
 add_layer(views USES net metrics)
-add_layer(incidents USES clr metrics inspect collectors process sources/ctf sources/lttng/relay
-  sources/lttng/live sources/recording export/graphite config views)
+add_layer(incidents USES config clr metrics inspect collectors process sources/ctf sources/lttng/relay
+  sources/lttng/live sources/recording export/graphite views)
+add_layer(daemon_config USES config net process sources/lttng/relay sources/eventpipe
+  sources/central export/prometheus export/graphite incidents)
 add_layer(doctor USES net clr inspect sources/lttng/relay sources/lttng/control
-  sources/lttng/delivery config LIBRARIES PkgConfig::LttngCtl PkgConfig::Re2)
+  sources/lttng/delivery daemon_config LIBRARIES PkgConfig::Re2)
 
 target_link_libraries(base PUBLIC fmt::fmt Boost::headers Threads::Threads)
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

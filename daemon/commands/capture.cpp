@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "config/config.hpp"
 #include "daemon/commands/commands.hpp"
+#include "daemon_config/config.hpp"
 #include "incidents/capture_socket.hpp"
 
 namespace clrtap::commands {

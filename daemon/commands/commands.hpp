@@ -20,8 +20,8 @@ int env(const std::filesystem::path& config_file, bool diagnostics, clr::Environ
 /// `format` is report, prometheus, graphite or json.
 int replay(const std::filesystem::path& config_file, const std::filesystem::path& trace,
            const std::string& format);
-/// A `pid` of zero means the host and every .NET process on it.
-int doctor(const std::filesystem::path& config_file, std::uint32_t pid);
+/// A `pid` of zero means the host and every .NET process on it. `address` is as in TopOptions.
+int doctor(const std::filesystem::path& config_file, const std::string& address, std::uint32_t pid);
 
 struct TopOptions {
   std::string address;  // Of the daemon, as HOST:PORT or a URL. Empty for the config's.

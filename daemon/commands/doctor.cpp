@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "daemon/commands/commands.hpp"
+#include "daemon/commands/daemon_access.hpp"
 #include "daemon/service/installation.hpp"
 #include "sources/lttng/control/control.hpp"
 
@@ -27,7 +28,8 @@ void find_session_daemon(doctor::Setup& setup) {
   }
 }
 
-void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor::Report& report) {
+void examine(const std::filesystem::path& config_file, const std::string& address,
+             std::uint32_t pid, doctor::Report& report) {
   doctor::Setup setup{.environment_file = installed_app_environment()};
   try {
     setup.config = config::load(config_file);
@@ -39,6 +41,7 @@ void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor
     report.finding("no-bridge", error.what(), "install clrtap again, with its folder lib/clrtap");
     return;
   }
+  setup.daemon = daemon_access(config_file, address);
   find_session_daemon(setup);
   check_lttng(setup, report);
   const auto delivery = check_daemon(setup, report);
@@ -48,13 +51,14 @@ void examine(const std::filesystem::path& config_file, std::uint32_t pid, doctor
 
 }  // namespace
 
-int doctor(const std::filesystem::path& config_file, std::uint32_t pid) {
+int doctor(const std::filesystem::path& config_file, const std::string& address,
+           std::uint32_t pid) {
   // A daemon that hangs up in mid-request is a finding, and must not end the doctor.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   doctor::Report report;
   report.begin("This host, with " +
                (config_file.empty() ? "the default config" : config_file.string()));
-  examine(config_file, pid, report);
+  examine(config_file, address, pid, report);
   fmt::print("{}", report.text());
   return report.findings() == 0 ? 0 : 1;
 }

@@ -3,9 +3,9 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "config/config.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/service/installation.hpp"
+#include "daemon_config/config.hpp"
 #include "incidents/job.hpp"
 #include "incidents/worker.hpp"
 #include "views/text_table.hpp"
@@ -73,10 +73,12 @@ int dispatch(int argc, char** argv) {
       ->check(CLI::IsMember({"report", "prometheus", "graphite", "json"}));
 
   std::uint32_t pid = 0;
-  with_config(add("doctor", "Say why this host or a process gives no data, and how to fix it",
-                  [&] { return commands::doctor(daemons_config(), pid); }))
-      ->add_option("PID", pid, "Check only this process")
-      ->check(CLI::PositiveNumber);
+  std::string address;
+  CLI::App* doctor =
+      with_config(add("doctor", "Say why this host or a process gives no data, and how to fix it",
+                      [&] { return commands::doctor(daemons_config(), address, pid); }));
+  doctor->add_option("--address", address, "The daemon's HOST:PORT");
+  doctor->add_option("PID", pid, "Check only this process")->check(CLI::PositiveNumber);
 
   commands::TopOptions top_options;
   CLI::App* top = with_config(add("top", "Show a live table of the processes",

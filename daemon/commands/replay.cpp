@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -6,10 +5,12 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "config/config.hpp"
 #include "daemon/commands/commands.hpp"
+#include "daemon_config/config.hpp"
+#include "export/graphite/graphite.hpp"
 #include "export/prometheus/prometheus.hpp"
 #include "metrics/app_sums.hpp"
+#include "process/process_table.hpp"
 #include "sources/recording/recording.hpp"
 #include "sources/recording/report.hpp"
 #include "sources/recording/supervision.hpp"
@@ -51,14 +52,6 @@ void write_output(std::string_view text) {
   }
 }
 
-/// Every stream is open at once, and a trace has one for each CPU and user.
-void allow_many_files() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 recording::Outcome read_recording(const config::Config& config, const std::filesystem::path& trace,
                                   bool as_graphite,
                                   std::shared_ptr<const recording::ScratchFolder> scratch) {
@@ -94,7 +87,8 @@ int status_of(const recording::Ending& ending) {
 int replay(const std::filesystem::path& config_file, const std::filesystem::path& trace,
            const std::string& format) {
   const config::Config config = config::load(config_file);
-  allow_many_files();
+  // Every stream is open at once, and a trace has one for each CPU and user.
+  raise_file_limit(SIZE_MAX);
   auto scratch = std::make_shared<const recording::ScratchFolder>();
   if (const auto ending = recording::fork_and_supervise()) {
     scratch.reset();  // This removes whatever the child has left.
@@ -108,7 +102,7 @@ int replay(const std::filesystem::path& config_file, const std::filesystem::path
     write_output(recording::report_json(outcome));
   } else if (format == "prometheus") {
     auto& subjects = outcome.snapshot.subjects;
-    if (config.sum_by_app) {
+    if (config.prometheus.sum_by_app) {
       subjects = metrics::AppSums{process::ProcessTable::catalogue()}.sum(subjects, 0);
     }
     write_output(exporters::prometheus_text(outcome.snapshot));

@@ -1,9 +1,9 @@
-#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
 #include <csignal>
 #include <cstdlib>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/service/service.hpp"
@@ -40,20 +40,14 @@ void reload(Service& service, const std::filesystem::path& config_file) {
   notify("READY=1");
 }
 
-/// The daemons that clrtap starts inherit the limit, and need several files for each CPU and user.
-void raise_file_limit() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = std::max<rlim_t>(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
 int run(const std::filesystem::path& config_file) {
   config::Config config = config::load(config_file);
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  raise_file_limit();
+  // Each process on EventPipe takes three files. LTTng's daemons, which inherit the limit, take
+  // several for each CPU and user.
+  raise_file_limit(65536);
   log::info("clrtap {} is starting", CLRTAP_VERSION);
 
   EventLoop loop;

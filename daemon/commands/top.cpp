@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <clocale>
-#include <cstdlib>
 
 #include "base/text.hpp"
-#include "config/config.hpp"
-#include "config/values.hpp"
 #include "daemon/commands/commands.hpp"
-#include "daemon/commands/top_client.hpp"
+#include "daemon/commands/daemon_access.hpp"
 #include "daemon/commands/top_terminal.hpp"
+#include "net/http_client.hpp"
+#include "views/text_table.hpp"
 
 namespace clrtap::commands {
 namespace {
@@ -19,32 +18,27 @@ constexpr Nanos top_refresh = 2 * second;
 constexpr std::string_view how_to_add_a_process =
     "No .NET process yet. Start one with: clrtap exec -- dotnet App.dll";
 
-DaemonAccess daemon_access(const std::filesystem::path& config_file, std::string_view address) {
-  // Not options, which other users could read in the list of processes.
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string{value != nullptr ? value : ""};
-  };
-  DaemonAccess daemon{.tls = address.starts_with("https://"),
-                      .certificate = variable("CLRTAP_CERTIFICATE"),
-                      .login = variable("CLRTAP_LOGIN")};
-  if (address.empty()) {
-    // Linux takes a connection to "every interface" as one to loopback.
-    daemon.address = config::load(config_file).web.listen_address;
-    return daemon;
-  }
-  if (daemon.tls || address.starts_with("http://")) {
-    address.remove_prefix(address.find("//") + 2);
-    address.remove_suffix(address.ends_with('/') ? 1 : 0);
-  }
-  const Endpoint usual = config::Web{}.listen_address;
+/// Throws std::runtime_error with the cause.
+views::Overview fetch_overview(const net::HttpAccess& daemon) {
   try {
-    daemon.address = config::parse_endpoint(std::string{address}, usual.port);
-  } catch (const std::invalid_argument&) {
-    throw std::runtime_error{"--address takes HOST:PORT or https://HOST:PORT, such as " +
-                             usual.text()};
+    const net::HttpReply reply = net::fetch(daemon, "/api/processes", 10 * second);
+    if (reply.status == 0) {
+      throw std::runtime_error{
+          reply.error + (daemon.tls
+                             ? ". For a private authority, set SSL_CERT_FILE; for a client's "
+                               "certificate, CLRTAP_CERTIFICATE"
+                             : ". Is `clrtap run` listening there? If it has TLS, use https://")};
+    }
+    if (reply.status != 200) {
+      throw std::runtime_error{reply.status == 401
+                                   ? "it needs the right USER:PASSWORD in CLRTAP_LOGIN"
+                                   : fmt::format("HTTP status {}", reply.status)};
+    }
+    return views::Overview::parse(reply.body);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error{
+        fmt::format("no table from {}: {}", daemon.address.text(), error.what())};
   }
-  return daemon;
 }
 
 /// What is on the screen, apart from the daemon's data.
@@ -92,7 +86,7 @@ struct TopView {
   }
 };
 
-void watch(const DaemonAccess& daemon, views::Overview overview, views::Order order) {
+void watch(const net::HttpAccess& daemon, views::Overview overview, views::Order order) {
   Terminal terminal;
   TopView view{order};
   bool reached = true;
@@ -123,7 +117,7 @@ void watch(const DaemonAccess& daemon, views::Overview overview, views::Order or
 int top(const std::filesystem::path& config_file, const TopOptions& options) {
   std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");
   const auto order = views::Order::by_name(options.sort);
-  const DaemonAccess daemon = daemon_access(config_file, options.address);
+  const net::HttpAccess daemon = daemon_access(config_file, options.address);
   const views::Overview overview = fetch_overview(daemon);
   if (!options.once && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
     watch(daemon, overview, order);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clr/environment.hpp"
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 
 namespace clrtap {
 

@@ -41,7 +41,7 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
       census_thread_{loop} {
   processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
   processes_.on_expiry = [this](const metrics::Subject& process) {
-    if (config_.sum_by_app) {
+    if (config_.prometheus.sum_by_app) {
       app_sums_.retire(process, monotonic_now());
     }
   };
@@ -60,7 +60,7 @@ void Pipeline::reconfigure() {
   if (counts_here()) {
     diagnostics_.reconfigure();
   }
-  if (!config_.sum_by_app) {
+  if (!config_.prometheus.sum_by_app) {
     app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
   }
 }

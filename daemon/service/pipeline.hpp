@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "collectors/pipeline.hpp"
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 #include "export/graphite/graphite_slots.hpp"
 #include "metrics/app_sums.hpp"
 #include "sources/eventpipe/source.hpp"

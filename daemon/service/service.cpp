@@ -6,6 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/checkpoint.hpp"
+#include "export/graphite/graphite.hpp"
 #include "export/prometheus/prometheus.hpp"
 #include "sources/lttng/relay/relay_folders.hpp"
 
@@ -68,7 +69,10 @@ void Service::restore() {
     collector_.emplace(loop_, config_.lttng, config_.processes,
                        lttng::local_session_prefix(config_.state_dir), pipeline_->processes(),
                        health(), [this] { return trimmer_ ? trimmer_->space() : std::nullopt; });
-    incidents_.emplace(loop_, config_, pipeline_->processes(),
+    incidents_.emplace(loop_,
+                       incidents::Watcher::Setup{config_.incidents, config_.lttng,
+                                                 config_.processes, config_.state_dir},
+                       pipeline_->processes(),
                        incidents::Watcher::Hooks{[this](Nanos window) { return snapshot(window); },
                                                  [this] { save(); }});
     return sections();
@@ -166,7 +170,7 @@ net::HttpResponse Service::respond(std::string_view target) {
   const std::string_view path = target.substr(0, target.find('?'));
   if (path == "/metrics") {
     metrics::Snapshot now = snapshot();
-    if (config_.sum_by_app) {
+    if (config_.prometheus.sum_by_app) {
       pipeline_->sum_by_app(now);
     }
     save();

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/files.hpp"
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 
 namespace clrtap {
 

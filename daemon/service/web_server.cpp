@@ -1,21 +1,22 @@
 #include "daemon/service/web_server.hpp"
 
-#include "config/web_config.hpp"
+#include "base/log.hpp"
+#include "net/web_security.hpp"
 
 namespace clrtap {
 
 WebServer::WebServer(EventLoop& loop, net::HttpServer::Handler handler, Health& health)
     : server_{std::make_unique<net::HttpServer>(loop, std::move(handler), health)} {}
 
-void WebServer::configure(const config::Web& web) {
+void WebServer::configure(const net::WebSettings& web) {
   if (!server_) {
     return;  // A reload has come while the daemon stops.
   }
-  apply(web, config::load_web_config(web.config_file));
+  apply(web, net::load_web_config(web.config_file));
   log::info("serving {}://{}/metrics", security_.tls ? "https" : "http", server_->address().text());
 }
 
-void WebServer::apply(const config::Web& web, const net::WebSecurity& security) {
+void WebServer::apply(const net::WebSettings& web, const net::WebSecurity& security) {
   server_->configure({web.listen_address, web.timeout, security});
   web_ = web;
   security_ = security;
@@ -38,7 +39,7 @@ void WebServer::follow_files() {
   }
   try {
     // An editor empties a file before it writes it, and that must not open the door for a moment.
-    const net::WebSecurity next = config::load_web_config(web_.config_file);
+    const net::WebSecurity next = net::load_web_config(web_.config_file);
     if ((security_.tls && !next.tls) ||
         (!security_.password_hashes.empty() && next.password_hashes.empty())) {
       throw std::runtime_error{"turning off TLS or passwords takes a reload"};

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "config/config.hpp"
 #include "net/http_server.hpp"
+#include "net/settings.hpp"
 
 namespace clrtap {
 
@@ -15,16 +15,16 @@ class WebServer {
   WebServer(EventLoop& loop, net::HttpServer::Handler handler, Health& health);
 
   /// Throws std::runtime_error, and then goes on as before.
-  void configure(const config::Web& web);
+  void configure(const net::WebSettings& web);
   /// Call it every few seconds.
   void follow_files();
   void close() { server_.reset(); }
 
  private:
-  void apply(const config::Web& web, const net::WebSecurity& security);
+  void apply(const net::WebSettings& web, const net::WebSecurity& security);
   [[nodiscard]] std::vector<std::filesystem::file_time_type> file_times() const;
 
-  config::Web web_;
+  net::WebSettings web_;
   net::WebSecurity security_;
   std::vector<std::filesystem::file_time_type> file_times_;
   std::unique_ptr<net::HttpServer> server_;

@@ -126,6 +126,17 @@ Task<> TcpClient::write(std::string_view bytes) {
   }
 }
 
+Task<> TcpClient::with_timeout(Task<> work) {
+  boost::system::error_code error;
+  state_->begin_operation();
+  try {
+    co_await std::move(work);
+  } catch (const boost::system::system_error& thrown) {
+    error = thrown.code();
+  }
+  state_->end_operation(error);
+}
+
 void TcpClient::close() { state_->fail(asio::error::operation_aborted); }
 
 Tcp::socket& TcpClient::socket() { return state_->socket; }

@@ -41,6 +41,8 @@ class TcpClient {
   Task<> connect(Endpoint endpoint);
   Task<std::size_t> read_some(asio::mutable_buffer buffer);
   Task<> write(std::string_view bytes);
+  /// Awaits any other work on socket(), such as TLS, as if that were one operation.
+  Task<> with_timeout(Task<> work);
   void close();
   Tcp::socket& socket();
 

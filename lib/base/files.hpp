@@ -49,4 +49,11 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 /// Where a symbolic link points, or nothing if it cannot be read.
 std::optional<std::string> read_link(const std::filesystem::path& path);
 
+/// The value of an environment variable if it is an absolute path, and otherwise an empty path.
+std::filesystem::path path_from_environment(const char* variable);
+
+/// Raises this process's limit on open files to `wanted`, or as near as it may. Children inherit
+/// it.
+void raise_file_limit(std::size_t wanted);
+
 }  // namespace clrtap

@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 
@@ -47,6 +49,12 @@ std::vector<char*> argument_vector(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   return pointers;
+}
+
+std::string size_text(double bytes) {
+  const bool is_large = bytes >= 1e9;
+  return bytes < 1e6 ? fmt::format("{:.1f} kB", bytes / 1e3)
+                     : fmt::format("{:.1f} {}B", bytes / (is_large ? 1e9 : 1e6), "MG"[is_large]);
 }
 
 }  // namespace clrtap

@@ -21,4 +21,7 @@ void assign_utf8_from_utf16(std::string& text, std::string_view bytes);
 /// The null-terminated list that exec and spawn take. It points into `words`.
 std::vector<char*> argument_vector(std::vector<std::string>& words);
 
+/// A number of bytes for a person, in decimal units: "0.5 kB", "12.3 MB", "1.0 GB".
+std::string size_text(double bytes);
+
 }  // namespace clrtap

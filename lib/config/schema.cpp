@@ -1,6 +1,7 @@
 #include "config/schema.hpp"
 
 #include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,7 +10,6 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "config/config.hpp"
 
 namespace clrtap::config {
 namespace {
@@ -101,24 +101,32 @@ void apply_section(const Schema& schema, const Value& mapping, const std::string
 
 }  // namespace
 
+Value::Value(const YAML::Node& node, std::string file, std::string key, int line)
+    : node_{std::make_shared<YAML::Node>(node)},
+      file_{std::move(file)},
+      key_{std::move(key)},
+      line_{line} {}
+
+bool Value::is_empty() const { return node_->IsNull(); }
+
 void Value::fail(const std::string& complaint) const {
   throw Error{printable(
       fmt::format("{}:{}: {}{}{}", file_, line_ + 1, key_, key_.empty() ? "" : ": ", complaint))};
 }
 
 void Value::expected(const std::string& what) const {
-  std::string found = node_.IsMap() ? "a mapping" : "a list";
-  if (node_.IsScalar() || node_.IsNull()) {
-    found = "'" + clean_name(node_.Scalar()) + "'";
+  std::string found = node_->IsMap() ? "a mapping" : "a list";
+  if (node_->IsScalar() || node_->IsNull()) {
+    found = "'" + clean_name(node_->Scalar()) + "'";
   }
   fail(fmt::format("expected {}, but found {}", what, found));
 }
 
 std::string Value::text() const {
-  if (!node_.IsScalar()) {
+  if (!node_->IsScalar()) {
     expected("a single value");
   }
-  std::string text = node_.Scalar();
+  std::string text = node_->Scalar();
   constexpr const char* blanks = " \t\r\n";
   text.erase(text.find_last_not_of(blanks) + 1);
   return text.erase(0, text.find_first_not_of(blanks));
@@ -126,35 +134,35 @@ std::string Value::text() const {
 
 bool Value::flag() const {
   bool value = false;
-  if (!YAML::convert<bool>::decode(node_, value)) {
+  if (!YAML::convert<bool>::decode(*node_, value)) {
     expected("true or false");
   }
   return value;
 }
 
 std::vector<Value> Value::items() const {
-  if (!node_.IsSequence()) {
+  if (!node_->IsSequence()) {
     return {*this};
   }
-  if (node_.size() > max_entries) {
+  if (node_->size() > max_entries) {
     fail("a list may have 1000 items at most");
   }
   std::vector<Value> items;
-  for (const YAML::Node& item : node_) {
+  for (const YAML::Node& item : *node_) {
     items.emplace_back(item, file_, fmt::format("{}[{}]", key_, items.size()), item.Mark().line);
   }
   return items;
 }
 
 std::vector<std::pair<std::string, Value>> Value::entries() const {
-  if (!node_.IsMap() && !node_.IsNull()) {
+  if (!node_->IsMap() && !node_->IsNull()) {
     expected("'key: value' lines, with a space after each colon");
   }
-  if (node_.size() > max_entries) {
+  if (node_->size() > max_entries) {
     fail("a mapping may have 1000 keys at most");
   }
   std::vector<std::pair<std::string, Value>> entries;
-  for (const auto& entry : node_) {
+  for (const auto& entry : *node_) {
     const int line = entry.first.Mark().line;
     const std::string key = Value{entry.first, file_, key_, line}.text();
     const Value value{entry.second, file_, key_ + (key_.empty() ? "" : ".") + clean_name(key),
@@ -200,6 +208,15 @@ Value parse_document(const std::string& yaml, const std::string& name) {
 void apply(const Schema& schema, const Value& mapping) {
   std::set<std::string> seen;
   apply_section(schema, mapping, "", seen);
+}
+
+void apply(const std::vector<Keys>& modules, const Value& document) {
+  Schema schema;
+  for (const Keys& keys : modules) {
+    schema.insert(keys.schema.begin(), keys.schema.end());
+  }
+  config::apply(schema, document);
+  std::ranges::for_each(modules, [](const Keys& keys) { keys.finish(); });
 }
 
 }  // namespace clrtap::config

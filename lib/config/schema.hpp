@@ -1,20 +1,30 @@
 #pragma once
 
-#include <yaml-cpp/yaml.h>
-
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+namespace YAML {  // NOLINT(readability-identifier-naming): yaml-cpp's
+class Node;
+}
+
+/// Reads YAML into settings. The keys themselves belong to the modules, each in its settings.cpp.
 namespace clrtap::config {
+
+/// Says what is wrong and where: "FILE:LINE: KEY: ...".
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// A YAML node that knows its place, so that every complaint names file, line and key.
 class Value {
  public:
-  Value(const YAML::Node& node, std::string file, std::string key, int line)
-      : node_{node}, file_{std::move(file)}, key_{std::move(key)}, line_{line} {}
+  Value(const YAML::Node& node, std::string file, std::string key, int line);
 
   /// Throws Error.
   [[noreturn]] void fail(const std::string& complaint) const;
@@ -28,7 +38,7 @@ class Value {
   /// A mapping's keys with their values, none of them twice.
   [[nodiscard]] std::vector<std::pair<std::string, Value>> entries() const;
   /// A key with nothing after it, which is as if it were not there.
-  [[nodiscard]] bool is_empty() const { return node_.IsNull(); }
+  [[nodiscard]] bool is_empty() const;
 
   /// Passes the text through one of the parsers of values.hpp.
   template <class Parser, class... Extra>
@@ -41,7 +51,7 @@ class Value {
   }
 
  private:
-  YAML::Node node_;
+  std::shared_ptr<const YAML::Node> node_;  // A pointer keeps yaml-cpp out of this header.
   std::string file_;
   std::string key_;
   int line_;
@@ -57,5 +67,16 @@ using Schema = std::map<std::string, std::function<void(const Value&)>>;
 
 /// Walks nested mappings. A key that the schema lacks is an error, with the nearest that it has.
 void apply(const Schema& schema, const Value& mapping);
+
+/// One module's part of the config file.
+struct Keys {
+  Schema schema;
+  /// Runs after the whole file has been read, for settings that depend on several keys, which may
+  /// come in any order. May throw Error.
+  std::function<void()> finish = [] {};
+};
+
+/// Reads one document that all the modules share.
+void apply(const std::vector<Keys>& modules, const Value& document);
 
 }  // namespace clrtap::config

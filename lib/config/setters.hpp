@@ -2,9 +2,11 @@
 
 // Schema entries that parse a value, check its range, and store it in `target`.
 
+#include <optional>
+
+#include "base/pattern.hpp"
 #include "config/schema.hpp"
 #include "config/values.hpp"
-#include "inspect/rules.hpp"
 
 namespace clrtap::config {
 
@@ -34,18 +36,40 @@ inline auto size(std::optional<std::uint64_t>& target, const char* least, const 
   };
 }
 
-inline auto count(std::size_t& target, std::uint64_t least, std::uint64_t most) {
-  return [=, &target](const Value& value) { target = value.as(parse_count, least, most); };
+template <class Number>
+auto count(Number& target, std::uint64_t least, std::uint64_t most) {
+  return [=, &target](const Value& value) {
+    target = static_cast<Number>(value.as(parse_count, least, most));
+  };
 }
 
 inline auto flag(bool& target) {
   return [&target](const Value& value) { target = value.flag(); };
 }
 
-inline auto pattern(std::optional<inspect::Pattern>& target) {
+inline auto listen_address(Endpoint& target) {
+  return [&target](const Value& value) { target = value.as(parse_listen_address); };
+}
+
+/// A list, each of whose items `read` turns into an element of `target`.
+template <class Item>
+auto list(std::vector<Item>& target, auto read) {
+  return [=, &target](const Value& value) {
+    for (const Value& item : value.items()) {
+      target.push_back(read(item));
+    }
+  };
+}
+
+/// The path of a file. A relative one starts at `base`.
+inline auto file(std::filesystem::path& target, const std::filesystem::path& base) {
+  return [=, &target](const Value& value) { target = base / value.text(); };
+}
+
+inline auto pattern(std::optional<Pattern>& target) {
   return [&target](const Value& value) {
     try {
-      target = inspect::Pattern{value.text()};
+      target = Pattern{value.text()};
     } catch (const std::invalid_argument& cause) {
       value.expected(std::string{"a regular expression ("} + cause.what() + ")");
     }

@@ -69,10 +69,9 @@ std::uint64_t bounded_quantity(std::string_view text, std::span<const Unit> unit
   return static_cast<std::uint64_t>(std::llround(value));
 }
 
-/// Captures a bracketed IPv6 address, or else a name.
-constexpr std::string_view host_pattern = R"((?:\[([0-9A-Fa-f:.]+)\]|([A-Za-z0-9_.-]+)))";
+}  // namespace
 
-std::uint16_t port_or(const std::string& digits, unsigned otherwise, std::uint64_t least = 1) {
+std::uint16_t port_or(const std::string& digits, unsigned otherwise, std::uint64_t least) {
   try {
     return static_cast<std::uint16_t>(
         parse_count(digits.empty() ? std::to_string(otherwise) : digits, least, 65535));
@@ -80,8 +79,6 @@ std::uint16_t port_or(const std::string& digits, unsigned otherwise, std::uint64
     throw std::invalid_argument{"a port from 1 to 65535"};
   }
 }
-
-}  // namespace
 
 Nanos parse_duration(std::string_view text, std::string_view least, std::string_view most) {
   return bounded_quantity(text, time_units, "a duration with a unit (ms, s, m, h)", least, most);
@@ -123,21 +120,6 @@ Endpoint parse_listen_address(const std::string& text) {
     throw std::invalid_argument{"HOST:PORT with no scheme, such as 127.0.0.1:10464"};
   }
   return {address + name, port_or(port, 0, 0)};
-}
-
-lttng::Relay parse_relay(const std::string& text) {
-  static const RE2 form{fmt::format("net6?://{}(?::([0-9]+))?(?::([0-9]+))?/?", host_pattern)};
-  std::string address;
-  std::string name;
-  std::string control;
-  std::string data;
-  if (!RE2::FullMatch(text, form, &address, &name, &control, &data)) {
-    throw std::invalid_argument{"net://HOST[:CONTROL_PORT[:DATA_PORT]], such as net://127.0.0.1"};
-  }
-  const lttng::Relay defaults;
-  const std::uint16_t data_port = port_or(data, defaults.data_port);
-  return {address + name, port_or(control, defaults.control_port), data_port,
-          port_or({}, data_port + 1U)};
 }
 
 }  // namespace clrtap::config

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/endpoint.hpp"
-#include "sources/lttng/relay/settings.hpp"
+#include "base/time.hpp"
 
 namespace clrtap::config {
 
@@ -16,11 +16,14 @@ Nanos parse_duration(std::string_view text, std::string_view least, std::string_
 std::uint64_t parse_size(std::string_view text, std::string_view least, std::string_view most);
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most);
 
+/// A regular expression with two groups: an IPv6 address that was in brackets, or else a name.
+constexpr std::string_view host_pattern = R"((?:\[([0-9A-Fa-f:.]+)\]|([A-Za-z0-9_.-]+)))";
+/// The port that `digits` spell, or `otherwise` if there are none.
+std::uint16_t port_or(const std::string& digits, unsigned otherwise, std::uint64_t least = 1);
+
 /// "HOST:PORT" or "[IPV6]:PORT". The port may be left out if there is a default.
 Endpoint parse_endpoint(const std::string& text, std::uint16_t default_port);
 /// The same, but ":PORT" gives an empty host, which means every interface. Port 0 is any free one.
 Endpoint parse_listen_address(const std::string& text);
-/// "net://HOST[:CONTROL[:DATA]]". The live port is the one after the data port.
-lttng::Relay parse_relay(const std::string& text);
 
 }  // namespace clrtap::config

@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "clr/environment.hpp"
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 #include "doctor/report.hpp"
 #include "inspect/census.hpp"
+#include "net/http_access.hpp"
 #include "sources/lttng/delivery/delivery_report.hpp"
 
 namespace clrtap::doctor {
@@ -17,6 +18,7 @@ using inspect::Sighting;
 /// How things are meant to be.
 struct Setup {
   config::Config config;
+  net::HttpAccess daemon;
   /// Where the session daemon that clrtap uses has its sockets.
   std::filesystem::path socket_directory;
   std::vector<clr::Variable> app_environment;
@@ -31,7 +33,8 @@ constexpr Nanos patience = 3 * second;
 void check_lttng(const Setup& setup, Report& report);
 
 /// The running clrtap, and carbon. Returns what clrtap knows of the apps, if it can be asked.
-std::optional<lttng::DeliveryReport> check_daemon(const Setup& setup, Report& report);
+/// Turns on `setup.daemon.tls` if the daemon does not speak plain HTTP.
+std::optional<lttng::DeliveryReport> check_daemon(Setup& setup, Report& report);
 
 /// /dev/shm, the state folder, the CPUs, and the sizes in the config.
 void check_room(const Setup& setup, const std::optional<lttng::DeliveryReport>& delivery,

@@ -11,7 +11,6 @@
 
 #include "base/files.hpp"
 #include "doctor/doctor.hpp"
-#include "doctor/foreign_sessions.hpp"
 #include "inspect/census.hpp"
 #include "inspect/naming.hpp"
 #include "sources/lttng/control/control.hpp"
@@ -19,6 +18,9 @@
 
 namespace clrtap::doctor {
 namespace {
+
+/// No filter makes this one safe: the app crashes before filters run.
+constexpr const char* crashing_tracepoint = "DotNETRuntime:ExceptionThrown_V1";
 
 void check_version(Report& report) {
   const std::unique_ptr<FILE, int (*)(FILE*)> program{
@@ -87,14 +89,15 @@ bool check_group(const Setup& setup, Report& report) {
 
 struct Sessions {
   std::optional<std::vector<lttng::control::SessionState>> all;
-  std::vector<EventRule> crashing;
+  std::vector<lttng::control::EventRule> crashing;
 };
 
 Sessions ask_for_sessions() {
   Sessions sessions{.all = lttng::control::list_sessions()};
   if (sessions.all) {
     for (const auto& session : *sessions.all) {
-      std::ranges::move(crashing_rules(session.name), std::back_inserter(sessions.crashing));
+      std::ranges::move(lttng::control::rules_enabling(session.name, crashing_tracepoint),
+                        std::back_inserter(sessions.crashing));
     }
   }
   return sessions;

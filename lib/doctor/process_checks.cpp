@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "doctor/app.hpp"
-#include "doctor/fetch.hpp"
 #include "inspect/naming.hpp"
+#include "net/http_client.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 /// The processes that have series in the running daemon.
 class Counted {
  public:
-  explicit Counted(const config::Config& config) : address_{reachable(config.web.listen_address)} {}
+  explicit Counted(const net::HttpAccess& daemon) : daemon_{daemon} {}
 
   /// A process that has just started gets some time, which all such share.
   bool has(const Sighting& process) {
@@ -42,7 +42,7 @@ class Counted {
   static constexpr unsigned attempts = 6;
 
   void refresh() {
-    std::istringstream page{fetch(address_, "/metrics").value_or(HttpReply{}).body};
+    std::istringstream page{net::fetch(daemon_, "/metrics", patience).body};
     for (std::string line; std::getline(page, line);) {
       is_at_limit_ =
           is_at_limit_ || RE2::FullMatch(line, R"(clrtap_dropped_total.*"process_limit"} [1-9].*)");
@@ -56,7 +56,7 @@ class Counted {
     }
   }
 
-  Endpoint address_;
+  const net::HttpAccess& daemon_;
   std::set<clr::ProcessKey> keys_;
   Nanos deadline_ = monotonic_now() + patience;
   bool is_at_limit_ = false;
@@ -82,9 +82,9 @@ void check_arrival(const App& app, const Setup& setup, const lttng::DeliveryRepo
     report.unchecked("whether its events arrive: clrtap is not reading a session");
   } else if (setup.config.lttng.is_sender()) {
     report.unchecked("whether its events arrive: they go to the collector");
-  } else if (setup.config.sum_by_app && state != lttng::AppState::heard) {
+  } else if (setup.config.prometheus.sum_by_app && state != lttng::AppState::heard) {
     report.unchecked("whether its events arrive: prometheus.sum_by_app leaves out the pids");
-  } else if (setup.config.sum_by_app || counted.has(app.sighting())) {
+  } else if (setup.config.prometheus.sum_by_app || counted.has(app.sighting())) {
     report.ok("its events arrive");
   } else if (counted.is_at_limit()) {
     report.finding("no-events", "its events are dropped, since processes.limit is reached",
@@ -155,7 +155,7 @@ void check_processes(const Setup& setup, std::uint32_t pid,
   if (found.empty()) {
     report.ok("no .NET process is running");
   }
-  Counted counted{setup.config};
+  Counted counted{setup.daemon};
   for (const Sighting& sighting : found) {
     const App app{sighting};
     if (inspect::Procfs{}.usage(app.sighting().pid)) {

@@ -49,4 +49,7 @@ struct Settings {
   std::uint64_t max_size = std::uint64_t{2} << 30U;
 };
 
+/// The keys under `incidents`.
+config::Keys keys(Settings& settings);
+
 }  // namespace clrtap::incidents

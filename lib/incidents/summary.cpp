@@ -78,12 +78,6 @@ std::string types_text(const Activity& activity) {
 
 }  // namespace
 
-std::string size_text(double bytes) {
-  const bool is_large = bytes >= 1e9;
-  return bytes < 1e6 ? fmt::format("{:.1f} kB", bytes / 1e3)
-                     : fmt::format("{:.1f} {}B", bytes / (is_large ? 1e9 : 1e6), "MG"[is_large]);
-}
-
 std::string summary_text(const Trigger& trigger, const Excerpt& excerpt, const Activity* activity) {
   const Nanos time = trigger.start() + trigger.unix_offset;
   std::string text =

@@ -8,6 +8,4 @@ namespace clrtap::incidents {
 /// is null if there is no trace of one process.
 std::string summary_text(const Trigger& trigger, const Excerpt& excerpt, const Activity* activity);
 
-std::string size_text(double bytes);
-
 }  // namespace clrtap::incidents

@@ -1,5 +1,6 @@
 #include "incidents/watcher.hpp"
 
+#include "base/log.hpp"
 #include "incidents/suspects.hpp"
 #include "inspect/naming.hpp"
 #include "sources/lttng/relay/relay_folders.hpp"

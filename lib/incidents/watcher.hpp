@@ -1,11 +1,12 @@
 #pragma once
 
 #include "base/worker_pool.hpp"
-#include "config/config.hpp"
 #include "incidents/capture_socket.hpp"
 #include "incidents/ledger.hpp"
 #include "incidents/streaks.hpp"
 #include "incidents/workers.hpp"
+#include "process/process_table.hpp"
+#include "sources/lttng/relay/settings.hpp"
 #include "views/incident.hpp"
 
 namespace clrtap::incidents {
@@ -13,6 +14,13 @@ namespace clrtap::incidents {
 /// The daemon's side of incidents: it decides when there is one, and leaves all else to workers.
 class Watcher {
  public:
+  /// The parts of the config that the watcher reads. They may change; call reconfigure() then.
+  struct Setup {
+    const Settings& incidents;
+    const lttng::Settings& lttng;
+    process::Settings& processes;
+    const std::filesystem::path& state_dir;
+  };
   struct Hooks {
     std::function<metrics::Snapshot(Nanos window)> snapshot;
     /// Writes a checkpoint.
@@ -20,7 +28,7 @@ class Watcher {
   };
 
   /// `config` and `table` must outlive it, and after start() so must it the loop's run.
-  Watcher(EventLoop& loop, config::Config& config, process::ProcessTable& table, Hooks hooks)
+  Watcher(EventLoop& loop, Setup config, process::ProcessTable& table, Hooks hooks)
       : loop_{loop},
         config_{config},
         table_{table},
@@ -61,7 +69,7 @@ class Watcher {
   void wake();
 
   EventLoop& loop_;
-  config::Config& config_;
+  Setup config_;
   process::ProcessTable& table_;
   Hooks hooks_;
   WorkerPool command_line_readers_;

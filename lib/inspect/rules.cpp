@@ -1,26 +1,10 @@
 #include "inspect/rules.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
-#include <stdexcept>
+
+#include "config/setters.hpp"
 
 namespace clrtap::inspect {
-
-Pattern::Pattern(const std::string& expression)
-    : compiled_{std::make_shared<const RE2>(expression, RE2::Quiet)} {
-  if (!compiled_->ok()) {
-    throw std::invalid_argument{compiled_->error()};
-  }
-}
-
-bool Pattern::found_in(const std::string& text) const {
-  return !text.empty() && RE2::PartialMatch(text, *compiled_);
-}
-
-bool Pattern::matches_all_of(const std::string& text) const {
-  return !text.empty() && RE2::FullMatch(text, *compiled_);
-}
 
 bool Match::holds_for(const Traits& traits) const {
   return holds_apart_from_user(traits) && (!user || user->matches_all_of(traits.user));
@@ -42,6 +26,23 @@ const Rule* find_rule(const std::vector<Rule>& rules, const Traits& traits) {
   const auto found =
       std::ranges::find_if(rules, [&](const Rule& rule) { return rule.match.holds_for(traits); });
   return found == rules.end() ? nullptr : &*found;
+}
+
+config::Schema match_keys(Match& match) {
+  return {{"match.app", config::pattern(match.app)},
+          {"match.command_line", config::pattern(match.command_line)},
+          {"match.unit", config::pattern(match.unit)},
+          {"match.user", config::pattern(match.user)}};
+}
+
+Match read_match(const config::Value& rule, config::Schema other_keys) {
+  Match match;
+  other_keys.merge(match_keys(match));
+  config::apply(other_keys, rule);
+  if (!match.app && !match.command_line && !match.unit && !match.user) {
+    rule.fail("expected a 'match' with app, command_line, unit or user");
+  }
+  return match;
 }
 
 }  // namespace clrtap::inspect

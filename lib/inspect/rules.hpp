@@ -1,30 +1,14 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/pattern.hpp"
+#include "config/schema.hpp"
 #include "metrics/snapshot.hpp"
 
-namespace re2 {
-class RE2;
-}
-
 namespace clrtap::inspect {
-
-/// A regular expression that runs in linear time, whatever a command line holds.
-class Pattern {
- public:
-  /// Throws std::invalid_argument with the reason.
-  explicit Pattern(const std::string& expression);
-
-  [[nodiscard]] bool found_in(const std::string& text) const;
-  [[nodiscard]] bool matches_all_of(const std::string& text) const;
-
- private:
-  std::shared_ptr<const re2::RE2> compiled_;
-};
 
 /// What a rule can match. Unknown parts are empty, and match no pattern.
 struct Traits {
@@ -57,5 +41,11 @@ bool depends_on_user(const std::vector<Rule>& rules, const Traits& traits);
 
 /// The first rule that matches, or null.
 const Rule* find_rule(const std::vector<Rule>& rules, const Traits& traits);
+
+/// The config keys under `match`, which write into `match`.
+config::Schema match_keys(Match& match);
+
+/// Reads a rule that must have a `match`, and may also have `other_keys`. Throws config::Error.
+Match read_match(const config::Value& rule, config::Schema other_keys = {});
 
 }  // namespace clrtap::inspect

@@ -1,6 +1,6 @@
 #include "net/http_poller.hpp"
 
-#include "net/http_get.hpp"
+#include "net/http_client.hpp"
 
 namespace clrtap {
 
@@ -13,18 +13,14 @@ struct HttpPoller::State {
 
   static Task<> run(std::shared_ptr<State> self) {
     constexpr std::size_t max_reply_size = 1024;
+    const net::HttpAccess server{self->target.server};
     while (self->handler) {
-      HttpReply reply;
-      std::string cause = "another program answers there";
-      try {
-        reply =
-            co_await http_get(self->client, self->target.server, self->target.path, max_reply_size);
-      } catch (const boost::system::system_error& error) {
-        cause = error.code().message();
-      }
-      self->client.close();
+      const net::HttpReply reply =
+          co_await net::http_get(self->client, server, self->target.path, max_reply_size);
+      const bool has_answered = reply.status != 0 || reply.is_not_http;
       if (self->handler) {
-        self->handler(reply.status == 200 ? std::optional{reply.body} : std::nullopt, cause);
+        self->handler(reply.status == 200 ? std::optional{reply.body} : std::nullopt,
+                      has_answered ? "another program answers there" : reply.error);
       }
       co_await pause(self->timer, self->target.interval);
     }

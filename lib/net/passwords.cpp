@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include <memory>
+#include <vector>
 
 namespace clrtap::net {
 namespace {
@@ -43,6 +44,13 @@ bool is_authorized(std::string_view header, const std::map<std::string, std::str
       ::crypt_rn(credentials.c_str() + colon + 1, hash.c_str(), scratch.get(), sizeof(crypt_data));
   return computed != nullptr && std::string_view{computed}.size() == hash.size() &&
          CRYPTO_memcmp(computed, hash.data(), hash.size()) == 0 && user != hashes.end();
+}
+
+std::string authorization_header(std::string_view login) {
+  std::vector<unsigned char> base64((login.size() * 2) + 4);
+  const int size =
+      EVP_EncodeBlock(base64.data(), unsigned_bytes(login), static_cast<int>(login.size()));
+  return "Basic " + std::string{base64.begin(), base64.begin() + size};
 }
 
 std::string credentials_digest(std::string_view header) {

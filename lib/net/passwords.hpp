@@ -10,6 +10,9 @@ namespace clrtap::net {
 /// for a user that does not exist: about 70 ms at bcrypt's usual cost, so not on the event loop.
 bool is_authorized(std::string_view header, const std::map<std::string, std::string>& hashes);
 
+/// The value of the Authorization header that a client sends for "USER:PASSWORD".
+std::string authorization_header(std::string_view login);
+
 /// Stands for a header that has been accepted, so that the password need not be kept.
 std::string credentials_digest(std::string_view header);
 

@@ -1,13 +1,23 @@
 #include "net/tls.hpp"
 
 #include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/host_name_verification.hpp>
 #include <boost/asio/ssl/impl/src.hpp>
 
 #include "base/files.hpp"
 
 namespace clrtap::net {
+namespace {
 
 namespace ssl = boost::asio::ssl;
+
+/// As in Prometheus, each certificate in a file of authorities is trusted, even if it is no root.
+void trust_intermediates(ssl::context& context) {
+  X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.native_handle()),
+                              X509_V_FLAG_PARTIAL_CHAIN);
+}
+
+}  // namespace
 
 std::shared_ptr<ssl::context> make_tls_context(const TlsSettings& settings) {
   auto context = std::make_shared<ssl::context>(ssl::context::tls_server);
@@ -46,12 +56,27 @@ std::shared_ptr<ssl::context> make_tls_context(const TlsSettings& settings) {
     context->set_verify_callback([](bool /*verified*/, auto& /*chain*/) { return true; });
   } else if (settings.clients != not_asked) {
     use(settings.client_authorities, [&](auto pem) { context->add_certificate_authority(pem); });
-    // As in Prometheus, each certificate in the file is trusted, even if it is not a root.
-    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(handle), X509_V_FLAG_PARTIAL_CHAIN);
+    trust_intermediates(*context);
   }
   return context;
 }
 
-void check_tls(const TlsSettings& settings) { make_tls_context(settings); }
+std::shared_ptr<ssl::context> make_client_tls_context(const std::string& host,
+                                                      const std::string& certificate) {
+  auto context = std::make_shared<ssl::context>(ssl::context::tls_client);
+  context->set_default_verify_paths();
+  trust_intermediates(*context);
+  context->set_verify_mode(ssl::verify_peer);
+  context->set_verify_callback(ssl::host_name_verification{host});
+  try {
+    if (!certificate.empty()) {
+      context->use_certificate_chain_file(certificate);
+      context->use_private_key_file(certificate, ssl::context::pem);
+    }
+  } catch (const boost::system::system_error&) {
+    throw std::runtime_error{"cannot read a certificate and its key from " + certificate};
+  }
+  return context;
+}
 
 }  // namespace clrtap::net

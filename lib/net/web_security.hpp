@@ -26,7 +26,8 @@ struct WebSecurity {
   std::vector<std::pair<std::string, std::string>> headers;
 };
 
-/// Throws std::runtime_error if the certificates or the key cannot be used.
-void check_tls(const TlsSettings& settings);
+/// Reads a web config file as Prometheus's exporters take it, or gives no security for an empty
+/// path. Keys that clrtap cannot honour are errors. Throws config::Error.
+WebSecurity load_web_config(const std::filesystem::path& file);
 
 }  // namespace clrtap::net

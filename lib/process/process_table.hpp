@@ -8,20 +8,10 @@
 
 #include "base/checkpoint.hpp"
 #include "base/health.hpp"
-#include "collectors/collector.hpp"
 #include "process/process.hpp"
+#include "process/settings.hpp"
 
 namespace clrtap::process {
-
-struct Settings : collectors::Settings {
-  std::vector<inspect::Rule> rules;
-  Nanos keep_exited = 5 * minute;
-  /// For a process whose exit cannot be seen: how long it may send nothing.
-  Nanos keep_silent = 60 * minute;
-  /// At this many, those that have exited or been silent longest go first. If none can go, a new
-  /// one's events are dropped and counted.
-  std::size_t limit = 5000;
-};
 
 /// Routes each event to its process's collectors, and keeps the list of processes.
 class ProcessTable final : public clr::EventSink {

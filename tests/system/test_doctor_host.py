@@ -7,6 +7,7 @@ import signal
 import sys
 
 import pytest
+from harness.app import App
 from harness.daemon import Daemon
 from harness.doctor import Diagnosis
 from harness.lttng import lttng, sessions
@@ -145,3 +146,28 @@ def test_a_guarded_daemon_is_unchecked_and_not_at_fault(machine, guard):
         assert diagnosis.only() is None and "wants TLS or a password" in diagnosis.text
 
     eventually(check)
+
+
+def test_with_tops_variables_a_guarded_daemon_is_checked_in_full(machine):
+    intermediate = make_certificate(machine, "intermediate", make_certificate(machine, "root"))
+    make_certificate(machine, "server", intermediate)
+    both = machine.folder / "client.pem"
+    both.write_text("".join(file.read_text() for file in make_certificate(machine, "client")))
+    clients = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "client.crt"}
+    users = {"me": bcrypt(machine, "secret")}
+    daemon = configured(machine, tls_server_config=TLS | clients, basic_auth_users=users)
+    start(daemon)
+    right = {"SSL_CERT_FILE": intermediate[0], "CLRTAP_CERTIFICATE": both}
+    right["CLRTAP_LOGIN"] = "me:secret"
+
+    def doctor(*options, **wrong):
+        return Diagnosis(machine, "--config", daemon.config_file, *options, env=right | wrong).text
+
+    eventually(lambda: "clrtap is ready" in doctor())
+    App(machine).do("throw=1")
+    eventually(lambda: "ok         its events arrive" in doctor())
+    assert "clrtap is ready" in doctor("--address", "https://127.0.0.1")
+    assert "certificate verify failed" in doctor("--address", "https://localhost")
+    assert "certificate verify failed" in doctor(SSL_CERT_FILE=both)
+    assert "HTTP status 401" in doctor(CLRTAP_LOGIN="me:other")
+    assert "clrtap cannot be asked" in doctor(CLRTAP_CERTIFICATE="")

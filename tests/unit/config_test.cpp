@@ -1,4 +1,4 @@
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 
 #include <re2/re2.h>
 
@@ -24,7 +24,7 @@ auto plain_values(const Config& config) {
                     config.web.listen_address,
                     config.web.timeout,
                     config.graphite.format.tags,
-                    config.sum_by_app,
+                    config.prometheus.sum_by_app,
                     config.graphite.interval,
                     config.graphite.queue_size,
                     config.graphite.format.prefix,

@@ -20,13 +20,12 @@ TEST_CASE_METHOD(Table, "names from apps stay one node, and names that look alik
       {.subjects = subjects()}, {.prefix = "a.b", .host = "web.1", .by_name = true}, slots, 60);
   CHECK_THAT(text, containing("a.b.web_1.My_App____x_1_.0.exceptions.total 0 60\n"));
   CHECK_THAT(text, containing("a.b.web_1.My_App____x_1_.1.exceptions.total 0 60\n"));
-  CHECK(inspect::Pattern{R"(([\w-]+(\.[\w-]+)+ [0-9.e-]+ 60\n)+)"}.matches_all_of(text));
-  CHECK(inspect::Pattern{R"((?s)List_A_-\w{6}\.total 1 .*List_A_-\w{6}\.total 2 )"}.found_in(text));
+  CHECK(Pattern{R"(([\w-]+(\.[\w-]+)+ [0-9.e-]+ 60\n)+)"}.matches_all_of(text));
+  CHECK(Pattern{R"((?s)List_A_-\w{6}\.total 1 .*List_A_-\w{6}\.total 2 )"}.found_in(text));
 }
 
 TEST_CASE_METHOD(Table, "tagged series carry host, app, slot and labels, as text") {
-  settings.rules.push_back(
-      {.match = {.app = inspect::Pattern{".*"}}, .labels = {{"team", "~a b"}}});
+  settings.rules.push_back({.match = {.app = Pattern{".*"}}, .labels = {{"team", "~a b"}}});
   start(second, "Shop.Api;x=1");
   exporters::GraphiteSlots slots;
   CHECK_THAT(exporters::graphite_text({.subjects = subjects()}, {.host = "web.1", .tags = true},

@@ -1,9 +1,10 @@
 #include <random>
 
-#include "config/config.hpp"
+#include "daemon_config/config.hpp"
 #include "incidents/ledger.hpp"
 #include "incidents/streaks.hpp"
 #include "incidents/timeline.hpp"
+#include "process/process_table.hpp"
 #include "sources/ctf/packet.hpp"
 #include "sources/ctf/packet_cut.hpp"
 #include "synthetic/trace.hpp"

@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Table, "a name comes from the start-up events, in whatever orde
 TEST_CASE_METHOD(Table, "a process met late is not named for a library, and keeps its name") {
   send(30, clr::AssemblyLoad{"Newtonsoft.Json, Version=13.0.0.0"});
   CHECK(subjects(2 * second).at(0).app == "unknown");
-  settings.rules.push_back({.match = {.app = inspect::Pattern{".*"}}, .name = "renamed"});
+  settings.rules.push_back({.match = {.app = Pattern{".*"}}, .name = "renamed"});
   CHECK(subjects(9 * second).at(0).app == "unknown");
 }
 

@@ -22,8 +22,8 @@ struct Forgetful : Table {
 
 TEST_CASE_METHOD(Forgetful, "a returning process has the name and labels that a rule gave it") {
   settings.rules = {
-      {.match = {.app = inspect::Pattern{"Shop.Api"}}, .name = "shop", .labels = {{"team", "a"}}},
-      {.match = {.app = inspect::Pattern{"shop"}}, .name = "renamed twice"}};
+      {.match = {.app = Pattern{"Shop.Api"}}, .name = "shop", .labels = {{"team", "a"}}},
+      {.match = {.app = Pattern{"shop"}}, .name = "renamed twice"}};
   start(second, "Shop.Api");
   const metrics::Subject before = subjects().at(0);
   forget_the_silent();
@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Forgetful, "a returning process has the name and labels that a 
 }
 
 TEST_CASE_METHOD(Forgetful, "a returning process that a rule ignored is still ignored") {
-  settings.rules = {{.match = {.app = inspect::Pattern{"Noisy"}}, .name = "noise", .ignore = true}};
+  settings.rules = {{.match = {.app = Pattern{"Noisy"}}, .name = "noise", .ignore = true}};
   start(second, "Noisy");
   forget_the_silent();
   send(91 * minute, clr::ExceptionCatch{});

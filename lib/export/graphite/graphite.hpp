@@ -4,16 +4,10 @@
 #include <string_view>
 
 #include "export/graphite/graphite_slots.hpp"
+#include "export/graphite/settings.hpp"
 #include "metrics/snapshot.hpp"
 
 namespace clrtap::exporters {
-
-struct GraphiteFormat {
-  std::string prefix = "dotnet";
-  std::string host;      // For subjects that name none.
-  bool tags = false;     // Host, app, slot and labels as tags, not as nodes of the path.
-  bool by_name = false;  // Whether to write the series by type and method, a file for each name.
-};
 
 /// One node of a path: never empty, and only letters, digits, `_` and `-`.
 std::string graphite_node(std::string_view name);

@@ -7,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include "config/setters.hpp"
+
 namespace clrtap::exporters {
 namespace {
 
@@ -55,6 +57,10 @@ void fill(prometheus::ClientMetric& target, const Series& series) {
 }
 
 }  // namespace
+
+config::Keys keys(PrometheusSettings& settings) {
+  return {.schema = {{"prometheus.sum_by_app", config::flag(settings.sum_by_app)}}};
+}
 
 std::string prometheus_text(const metrics::Snapshot& snapshot) {
   std::map<std::string_view, std::vector<Series>> by_name;

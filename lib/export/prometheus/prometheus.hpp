@@ -3,9 +3,17 @@
 #include <string>
 #include <string_view>
 
+#include "config/schema.hpp"
 #include "metrics/snapshot.hpp"
 
 namespace clrtap::exporters {
+
+struct PrometheusSettings {
+  bool sum_by_app = false;  // One set of series for each app, in place of one for each process.
+};
+
+/// The keys under `prometheus`.
+config::Keys keys(PrometheusSettings& settings);
 
 constexpr std::string_view prometheus_content_type = "text/plain; version=0.0.4; charset=utf-8";
 

@@ -3,15 +3,19 @@
 #include <optional>
 
 #include "base/endpoint.hpp"
-#include "inspect/rules.hpp"
+#include "base/pattern.hpp"
+#include "sources/lttng/relay/settings.hpp"
 
 namespace clrtap::central {
 
 struct Settings {
   /// The sessions of other hosts to read from the relay. Collecting is off without it.
-  std::optional<inspect::Pattern> sessions;
+  std::optional<Pattern> sessions;
   /// Where hosts that only send ask how their sessions fare.
-  Endpoint listen_address{"127.0.0.1", 10465};
+  Endpoint listen_address{"127.0.0.1", lttng::default_collector_port};
 };
+
+/// The collector's keys under `central`.
+config::Keys keys(Settings& settings);
 
 }  // namespace clrtap::central

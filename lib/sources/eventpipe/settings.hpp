@@ -17,4 +17,7 @@ struct Settings {
   std::size_t limit_per_user = 200;
 };
 
+/// The keys under `diagnostics`.
+config::Keys keys(Settings& settings);
+
 }  // namespace clrtap::eventpipe

@@ -1,6 +1,5 @@
 #include "sources/eventpipe/source.hpp"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,15 +18,6 @@ constexpr Nanos command_patience = 10 * second;
 /// A runtime that is hung up on reconnects at once, so those that are turned away are kept waiting.
 constexpr std::size_t max_turned_away = 256;
 constexpr Nanos turned_away_for = 10 * second;
-
-/// Each process takes three descriptors, and the usual soft limit is 1,024.
-void allow_all_descriptors() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65'536));
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  }
-}
 
 }  // namespace
 
@@ -213,7 +203,6 @@ Source::Source(EventLoop& loop, Context context, std::filesystem::path state_dir
 Source::~Source() { links_->stop_listening(); }
 
 void Source::start() {
-  allow_all_descriptors();
   links_->reconfigure();
   spawn(links_->io_, Links::keep_tending(links_));
 }

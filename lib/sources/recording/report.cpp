@@ -15,12 +15,7 @@ std::string as_count(double count) { return fmt::format("{:.0f}", count); }
 std::string as_span(double seconds) { return fmt::format("{:.3f} ms", seconds * 1000); }
 
 std::string as_bytes(double bytes) {
-  for (const auto& [size, unit] : {std::pair{1e9, "GB"}, {1e6, "MB"}, {1e3, "kB"}}) {
-    if (bytes >= size) {
-      return fmt::format("{:.1f} {}", bytes / size, unit);
-    }
-  }
-  return fmt::format("{:.0f} B", bytes);
+  return bytes < 1e3 ? fmt::format("{:.0f} B", bytes) : size_text(bytes);
 }
 
 std::string as_instant(Nanos time) {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <lttng/lttng.h>
 #include <netdb.h>
 #include <sys/socket.h>
@@ -64,13 +65,43 @@ auto open_session(const std::string& name, lttng_domain domain) {
   return own<lttng_handle, lttng_destroy_handle>(lttng_create_handle(name.c_str(), &domain));
 }
 
-/// `list` allocates an array of channels or events, and returns its length or an error.
+/// The sessions, channels or events that liblttng-ctl lists. They point into the array that holds
+/// them, so a copy of one must not outlive this.
 template <class Item>
-std::vector<Item> listed(const auto& list) {
-  Item* items = nullptr;
-  const int count = list(&items);
-  const std::unique_ptr<Item, decltype(&std::free)> owner{items, std::free};
-  return {items, items + std::max(count, 0)};
+class Listing {
+ public:
+  /// Calls one of the library's lttng_list_* functions. An error gives no items.
+  explicit Listing(auto list, auto... arguments) {
+    Item* items = nullptr;
+    result_ = list(arguments..., &items);
+    items_.reset(items);
+  }
+  /// The number of items, or a negative error code.
+  [[nodiscard]] int result() const { return result_; }
+  [[nodiscard]] Item* begin() const { return items_.get(); }
+  [[nodiscard]] Item* end() const { return begin() + std::max(result_, 0); }
+
+ private:
+  std::unique_ptr<Item, decltype(&std::free)> items_{nullptr, std::free};
+  int result_ = 0;
+};
+
+/// Whether a rule is enabled and takes in one of the runtime's tracepoints.
+bool enables(lttng_event& rule, const char* tracepoint) {
+  const auto names_it = [&](const char* pattern) { return ::fnmatch(pattern, tracepoint, 0) == 0; };
+  // The runtime gives its tracepoints no level, and the default is TRACE_DEBUG_LINE.
+  const bool at_its_level = rule.loglevel_type == LTTNG_EVENT_LOGLEVEL_ALL ||
+                            rule.loglevel == LTTNG_LOGLEVEL_DEBUG_LINE ||
+                            (rule.loglevel_type == LTTNG_EVENT_LOGLEVEL_RANGE &&
+                             rule.loglevel > LTTNG_LOGLEVEL_DEBUG_LINE);
+  for (int index = 0; index < lttng_event_get_exclusion_name_count(&rule); ++index) {
+    const char* excluded = nullptr;
+    if (lttng_event_get_exclusion_name(&rule, static_cast<std::size_t>(index), &excluded) == 0 &&
+        names_it(excluded)) {
+      return false;
+    }
+  }
+  return rule.enabled != 0 && at_its_level && names_it(rule.name);
 }
 
 void add_channel(lttng_handle* handle, lttng_domain& domain, const Sizes& sizes) {
@@ -127,15 +158,13 @@ std::filesystem::path socket_directory() {
 }
 
 std::optional<std::vector<SessionState>> list_sessions() {
-  lttng_session* list = nullptr;
-  const int count = lttng_list_sessions(&list);
-  const std::unique_ptr<lttng_session, decltype(&std::free)> owner{list, std::free};
-  if (count == -LTTNG_ERR_NO_SESSIOND) {
+  const Listing<lttng_session> listed{lttng_list_sessions};
+  if (listed.result() == -LTTNG_ERR_NO_SESSIOND) {
     return std::nullopt;
   }
-  check(count, "list the sessions");
+  check(listed.result(), "list the sessions");
   std::vector<SessionState> sessions;
-  for (const lttng_session& session : std::span{list, static_cast<std::size_t>(count)}) {
+  for (const lttng_session& session : listed) {
     sessions.push_back({session.name, session.enabled != 0});
   }
   return sessions;
@@ -144,22 +173,33 @@ std::optional<std::vector<SessionState>> list_sessions() {
 std::optional<Channel> intact_channel(const std::string& session) {
   const auto handle = open_session(session, user_space_domain());
   Channel found;
-  for (const lttng_channel& channel : listed<lttng_channel>(
-           [&](lttng_channel** items) { return lttng_list_channels(handle.get(), items); })) {
+  for (const lttng_channel& channel : Listing<lttng_channel>{lttng_list_channels, handle.get()}) {
     if (channel.enabled != 0 && std::string_view{channel.name} == channel_name) {
       found.sizes = {channel.attr.subbuf_size, channel.attr.num_subbuf, channel.attr.tracefile_size,
                      channel.attr.tracefile_count};
     }
   }
-  for (const lttng_event& event : listed<lttng_event>([&](lttng_event** items) {
-         return lttng_list_events(handle.get(), channel_name, items);
-       })) {
+  for (const lttng_event& event :
+       Listing<lttng_event>{lttng_list_events, handle.get(), channel_name}) {
     if (event.enabled == 0) {
       return std::nullopt;
     }
     found.tracepoints.emplace_back(event.name);
   }
   return found.sizes == Sizes{} ? std::nullopt : std::optional{found};
+}
+
+std::vector<EventRule> rules_enabling(const std::string& session, const char* tracepoint) {
+  const auto handle = open_session(session, user_space_domain());
+  std::vector<EventRule> rules;
+  for (const lttng_channel& channel : Listing<lttng_channel>{lttng_list_channels, handle.get()}) {
+    for (lttng_event& rule : Listing<lttng_event>{lttng_list_events, handle.get(), channel.name}) {
+      if (channel.enabled != 0 && enables(rule, tracepoint)) {
+        rules.push_back({session, channel.name, rule.name});
+      }
+    }
+  }
+  return rules;
 }
 
 void start_session(const std::string& name, const Recipe& recipe, const Sizes& sizes) {

@@ -33,6 +33,16 @@ struct Channel {
 /// One of clrtap's sessions as it is now. Nothing if its channel or an event has been disabled.
 std::optional<Channel> intact_channel(const std::string& session);
 
+struct EventRule {
+  std::string session;
+  std::string channel;
+  std::string pattern;
+};
+
+/// The enabled rules of any session that take in one of the runtime's tracepoints, whatever their
+/// filters say.
+std::vector<EventRule> rules_enabling(const std::string& session, const char* tracepoint);
+
 /// Creates a live session and starts it. When this returns, every registered app records into it.
 void start_session(const std::string& name, const Recipe& recipe, const Sizes& sizes);
 

@@ -6,8 +6,12 @@
 
 #include "base/endpoint.hpp"
 #include "base/time.hpp"
+#include "config/schema.hpp"
 
 namespace clrtap::lttng {
+
+/// Where a central collector answers its senders, unless the config says otherwise.
+constexpr std::uint16_t default_collector_port = 10465;
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1024} * 1024;
 
@@ -53,5 +57,9 @@ struct Settings {
   }
   bool operator==(const Settings&) const = default;
 };
+
+/// The keys under `lttng`, and the two under `central` that make this host a sender. The default
+/// of `relay_directory` is under `state_dir`, as that is once the file has been read.
+config::Keys keys(Settings& settings, const std::filesystem::path& state_dir);
 
 }  // namespace clrtap::lttng

@@ -1,23 +1,20 @@
-#include "config/web_config.hpp"
+#include "net/web_security.hpp"
 
-#include "config/config.hpp"
 #include "config/setters.hpp"
+#include "net/tls.hpp"
 
-namespace clrtap::config {
+namespace clrtap::net {
 namespace {
 
-using net::TlsSettings;
+using config::choice, config::Schema, config::Value;
 
 Schema tls_schema(TlsSettings& tls, const std::filesystem::path& folder) {
-  const auto file = [folder](std::filesystem::path& target) {
-    return [folder, &target](const Value& value) { target = folder / value.text(); };
-  };
   using enum TlsSettings::Clients;
-  const Choices<int> versions{{"TLS12", 0x0303}, {"TLS13", 0x0304}};
+  const config::Choices<int> versions{{"TLS12", 0x0303}, {"TLS13", 0x0304}};
   return {
-      {"cert_file", file(tls.certificate)},
-      {"key_file", file(tls.key)},
-      {"client_ca_file", file(tls.client_authorities)},
+      {"cert_file", config::file(tls.certificate, folder)},
+      {"key_file", config::file(tls.key, folder)},
+      {"client_ca_file", config::file(tls.client_authorities, folder)},
       {"client_auth_type", choice(tls.clients, {{"NoClientCert", not_asked},
                                                 {"RequestClientCert", asked},
                                                 {"RequireAnyClientCert", need_any},
@@ -40,7 +37,7 @@ TlsSettings parse_tls(const Value& section, const std::filesystem::path& folder)
         "VerifyClientCertIfGiven, and each needs the other");
   }
   try {
-    net::check_tls(tls);
+    make_tls_context(tls);
   } catch (const std::runtime_error& error) {
     section.fail(error.what());
   }
@@ -48,7 +45,7 @@ TlsSettings parse_tls(const Value& section, const std::filesystem::path& folder)
 }
 
 void parse_users(const Value& section, std::map<std::string, std::string>& hashes) {
-  static const inspect::Pattern bcrypt{R"(\$2[aby]\$(0[4-9]|1[0-6])\$[./A-Za-z0-9]{53})"};
+  static const Pattern bcrypt{R"(\$2[aby]\$(0[4-9]|1[0-6])\$[./A-Za-z0-9]{53})"};
   for (const auto& [user, hash] : section.entries()) {
     if (!bcrypt.matches_all_of(hash.text())) {
       // Not quoted: it may be the password itself.
@@ -58,11 +55,11 @@ void parse_users(const Value& section, std::map<std::string, std::string>& hashe
   }
 }
 
-void parse_headers(const Value& section, net::WebSecurity& security) {
-  static const inspect::Pattern allowed{
+void parse_headers(const Value& section, WebSecurity& security) {
+  static const Pattern allowed{
       "Strict-Transport-Security|X-Content-Type-Options|X-Frame-Options|X-XSS-Protection|"
       "Content-Security-Policy"};
-  static const inspect::Pattern one_line{"[ -~]{1,1000}"};
+  static const Pattern one_line{"[ -~]{1,1000}"};
   for (const auto& [name, value] : section.entries()) {
     if (!allowed.matches_all_of(name) || !one_line.matches_all_of(value.text())) {
       value.fail("expected one of the five security headers that Prometheus allows, on one line");
@@ -73,8 +70,8 @@ void parse_headers(const Value& section, net::WebSecurity& security) {
 
 }  // namespace
 
-net::WebSecurity load_web_config(const std::filesystem::path& file) {
-  net::WebSecurity security;
+WebSecurity load_web_config(const std::filesystem::path& file) {
+  WebSecurity security;
   const Schema schema{
       {"tls_server_config",
        [&](const Value& value) { security.tls = parse_tls(value, file.parent_path()); }},
@@ -84,8 +81,8 @@ net::WebSecurity load_web_config(const std::filesystem::path& file) {
       {"http_server_config.http2",
        [](const Value& value) { std::ignore = value.flag(); }},  // Clients fall back to HTTP/1.1.
   };
-  config::apply(schema, parse_document(read_document(file), file));
+  config::apply(schema, config::parse_document(config::read_document(file), file));
   return security;
 }
 
-}  // namespace clrtap::config
+}  // namespace clrtap::net

@@ -1,4 +1,4 @@
-#include "config/incidents.hpp"
+#include "incidents/settings.hpp"
 
 #include <unistd.h>
 
@@ -6,13 +6,13 @@
 #include <memory>
 #include <optional>
 
-#include "config/rules.hpp"
+#include "base/files.hpp"
 #include "config/setters.hpp"
 
-namespace clrtap::config {
+namespace clrtap::incidents {
 namespace {
 
-using incidents::Measure;
+using config::Schema, config::Value;
 
 /// "20%" or 0.2.
 double parse_share(std::string_view text) {
@@ -30,15 +30,15 @@ double parse_limit(Measure measure, const std::string& text) {
   const std::string_view amount{text.data(), text.size() - (text.ends_with("/s") ? 2 : 0)};
   switch (measure) {
     case Measure::gc_pause:
-      return in_seconds(parse_duration(text, "1us", "1h"));
+      return in_seconds(config::parse_duration(text, "1us", "1h"));
     case Measure::paused_share:
       return parse_share(text);
     case Measure::heap_size:
-      return static_cast<double>(parse_size(text, "1KiB", "65536GiB"));
+      return static_cast<double>(config::parse_size(text, "1KiB", "65536GiB"));
     case Measure::allocation_rate:
-      return static_cast<double>(parse_size(amount, "1KiB", "1024GiB"));
+      return static_cast<double>(config::parse_size(amount, "1KiB", "1024GiB"));
     default:
-      return static_cast<double>(parse_count(amount, 1, 1'000'000'000));
+      return static_cast<double>(config::parse_count(amount, 1, 1'000'000'000));
   }
 }
 
@@ -46,9 +46,9 @@ double parse_limit(Measure measure, const std::string& text) {
 class RuleGroup {
  public:
   Schema schema() {
-    Schema schema = match_schema(shared_.match);
-    schema["for"] = duration(shared_.duration, "1s", "24h");
-    schema["command_timeout"] = duration(shared_.command_timeout, "100ms", "1h");
+    Schema schema = inspect::match_keys(shared_.match);
+    schema["for"] = config::duration(shared_.duration, "1s", "24h");
+    schema["command_timeout"] = config::duration(shared_.command_timeout, "100ms", "1h");
     schema["command"] = [this](const Value& value) {
       command_.emplace(value);
       for (const Value& word : value.items()) {
@@ -58,7 +58,7 @@ class RuleGroup {
         value.expected("a list of the program and its arguments, as no shell splits it");
       }
     };
-    for (const Measure measure : incidents::limited_measures) {
+    for (const Measure measure : limited_measures) {
       schema[std::string{name_of(measure)} + "_over"] = [this, measure](const Value& value) {
         limits_.emplace_back(
             measure, value.as([&](const std::string& text) { return parse_limit(measure, text); }));
@@ -69,34 +69,48 @@ class RuleGroup {
 
   [[nodiscard]] bool has_limit() const { return !limits_.empty(); }
 
-  void add_to(std::vector<incidents::Rule>& rules) const {
+  void add_to(std::vector<Rule>& rules) const {
     if (command_ && !has_limit()) {
       command_->fail("this would never run; expected a limit beside it, such as gc_pause_over");
     }
     for (const auto& [measure, limit] : limits_) {
-      incidents::Rule& rule = rules.emplace_back(shared_);
+      Rule& rule = rules.emplace_back(shared_);
       rule.measure = measure;
       rule.limit = limit;
     }
   }
 
  private:
-  incidents::Rule shared_;
+  Rule shared_;
   std::optional<Value> command_;
   std::vector<std::pair<Measure, double>> limits_;
 };
 
+/// Under /var/lib/clrtap for a user who may write there, and otherwise in the user's home.
+std::filesystem::path default_directory() {
+  if (::geteuid() != 0 && ::access("/var/lib/clrtap", W_OK) != 0) {
+    if (const auto state = path_from_environment("XDG_STATE_HOME"); !state.empty()) {
+      return state / "clrtap/incidents";
+    }
+    if (const auto home = path_from_environment("HOME"); !home.empty()) {
+      return home / ".local/state/clrtap/incidents";
+    }
+  }
+  return "/var/lib/clrtap/incidents";
+}
+
 }  // namespace
 
-IncidentKeys incident_keys(incidents::Settings& settings) {
+config::Keys keys(Settings& settings) {
+  settings.directory = default_directory();
   const auto general = std::make_shared<RuleGroup>();
   Schema schema = general->schema();
-  schema["directory"] = folder(settings.directory);
-  schema["before"] = duration(settings.before, "1s", "10m");
-  schema["after"] = duration(settings.after, "0s", "30s");
-  schema["cooldown"] = duration(settings.cooldown, "1s", "30d");
-  schema["max_count"] = count(settings.max_count, 1, 10'000);
-  schema["max_size"] = size(settings.max_size, "1MiB", "65536GiB");
+  schema["directory"] = config::folder(settings.directory);
+  schema["before"] = config::duration(settings.before, "1s", "10m");
+  schema["after"] = config::duration(settings.after, "0s", "30s");
+  schema["cooldown"] = config::duration(settings.cooldown, "1s", "30d");
+  schema["max_count"] = config::count(settings.max_count, 1, 10'000);
+  schema["max_size"] = config::size(settings.max_size, "1MiB", "65536GiB");
   schema["rules"] = [&settings](const Value& list) {
     for (const Value& item : list.items()) {
       RuleGroup group;
@@ -107,27 +121,11 @@ IncidentKeys incident_keys(incidents::Settings& settings) {
       group.add_to(settings.rules);
     }
   };
-  IncidentKeys keys{.finish = [general, &settings] { general->add_to(settings.rules); }};
+  config::Keys keys{.finish = [general, &settings] { general->add_to(settings.rules); }};
   for (auto& [key, handler] : schema) {
     keys.schema["incidents." + key] = std::move(handler);
   }
   return keys;
 }
 
-std::filesystem::path default_incident_directory() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::filesystem::path{value != nullptr && *value == '/' ? value : ""};
-  };
-  if (::geteuid() != 0 && ::access("/var/lib/clrtap", W_OK) != 0) {
-    if (const auto state = variable("XDG_STATE_HOME"); !state.empty()) {
-      return state / "clrtap/incidents";
-    }
-    if (const auto home = variable("HOME"); !home.empty()) {
-      return home / ".local/state/clrtap/incidents";
-    }
-  }
-  return "/var/lib/clrtap/incidents";
-}
-
-}  // namespace clrtap::config
+}  // namespace clrtap::incidents

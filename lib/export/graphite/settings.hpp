@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/endpoint.hpp"
+#include "base/time.hpp"
+#include "config/schema.hpp"
+
+namespace clrtap::exporters {
+
+struct GraphiteFormat {
+  std::string prefix = "dotnet";
+  std::string host;      // For subjects that name none.
+  bool tags = false;     // Host, app, slot and labels as tags, not as nodes of the path.
+  bool by_name = false;  // Whether to write the series by type and method, a file for each name.
+};
+
+struct GraphiteSettings {
+  std::vector<Endpoint> addresses;
+  GraphiteFormat format;
+  Nanos interval = 10 * second;
+  std::uint64_t queue_size = std::uint64_t{128} << 20U;  // In bytes, for each address.
+};
+
+/// The keys under `graphite`, but for `window`, which is not Graphite's alone.
+config::Keys keys(GraphiteSettings& settings);
+
+}  // namespace clrtap::exporters
