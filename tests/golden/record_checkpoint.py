@@ -1,6 +1,6 @@
 """Stores a checkpoint of a new format: tests/isolated.sh tests/golden/record_checkpoint.py"""
 
-from harness.checkpoints import STORED, app_series, enter_the_stored_boot, format_written
+from harness.checkpoints import STORED, app_series, format_written, in_the_stored_boot
 from harness.daemon import STATE, Daemon
 from harness.diagnostics import DiagnosedApp
 from harness.machine import Machine
@@ -8,8 +8,8 @@ from harness.waiting import eventually
 
 machine = Machine()
 try:
-    enter_the_stored_boot(machine)
-    daemon = Daemon(machine).start()
+    with in_the_stored_boot(machine):
+        daemon = Daemon(machine).start()
     app = DiagnosedApp(machine).wait_until_traced(daemon)
     app.do("allocate=20 throw=20 throw-types=1 contend=3 block-pool=600 collect=2 sleep=1500")
     app.exit()

@@ -1,5 +1,6 @@
 """Checkpoint files: the daemon's own, and those of each release in tests/golden/checkpoints."""
 
+import contextlib
 import ctypes
 import re
 import struct
@@ -8,15 +9,21 @@ from .daemon import STATE
 from .replay import GOLDEN
 
 STORED = GOLDEN / "checkpoints"
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
 SECTION_START = b"CLRTAPCK\2\0\0\0"
 HEADER = struct.Struct("<12sQI")
 
 
-def enter_the_stored_boot(machine):
+@contextlib.contextmanager
+def in_the_stored_boot(machine):
     """A checkpoint is used only in the boot that wrote it."""
     boot_id = machine.folder / "boot_id"
     boot_id.write_text("00000000-0000-4000-8000-000000000001\n")
-    machine.run("mount", "--bind", boot_id, "/proc/sys/kernel/random/boot_id")
+    machine.run("mount", "--bind", boot_id, BOOT_ID)
+    try:
+        yield
+    finally:
+        machine.run("umount", BOOT_ID)  # The next test's mounts begin as a copy of these.
 
 
 def format_written():
