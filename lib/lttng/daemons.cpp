@@ -1,7 +1,10 @@
 #include "lttng/daemons.hpp"
 
+#include <sys/stat.h>
+
 #include <thread>
 
+#include "lttng/control.hpp"
 #include "support/log.hpp"
 
 namespace clrtap::lttng {
@@ -13,6 +16,10 @@ Daemons::Daemons(const Settings& settings, const std::filesystem::path& state_di
 
 void Daemons::on_reachable(Which which) {
   Slot& known = slot(which);
+  if (which == Which::session_daemon && !known.has_answered && known.daemon.running()) {
+    // It inherits clrtap's umask, but apps that wait for it meet at this file: see docs/bridge.md.
+    ::chmod((control::socket_directory() / "lttng-sessiond.pid").c_str(), 0644);
+  }
   known.has_answered = known.daemon.running();
   known.foreign_seen = known.has_answered ? never : monotonic_now();
 }

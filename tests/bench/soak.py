@@ -1,80 +1,66 @@
-"""Runs brief apps and random faults against one daemon, and shows that nothing grows.
+"""Runs brief apps and random faults against one daemon on a small host, and shows that
+nothing grows.
 
 Usage: tests/isolated.sh tests/bench/soak.py [MINUTES]
 """
 
 import os
-import random
-import signal
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.app import DIES_IN_MID_WRITE, traced
+from harness.app import traced
 from harness.backends import Carbon
 from harness.daemon import STATE, Daemon
-from harness.lttng import lttng, sessions, shared_memory_in_use
-from harness.machine import ALICE, BOB
+from harness.lttng import sessions, shared_memory_in_use
+from harness.machine import ALICE, BOB, CLRTAP, SOURCE, WORKLOAD
+from harness.room import resize
 from harness.waiting import eventually
 from measuring import machine, memory_bytes
+from soak_faults import Faults
 
-PROCESSES, THREADS_EACH = 10_000, 10
+APPS_A_MINUTE, THREADS_EACH = 333, 10
 CONFIG = {"graphite": {"address": "127.0.0.1"}, "prometheus": {"sum_by_app": True}}
+SHIFTED_CLOCK = ["unshare", "--time", "--monotonic=100000", "--boottime=100000"]
 
 
 class Soak:
     def __init__(self, host, minutes):
         self.host, self.seconds = host, minutes * 60
+        self.processes = round(minutes * APPS_A_MINUTE)
+        resize(host, "/dev/shm", 64)
+        resize(host, "/run", 50)
+        self.dotnet_11 = host.mount(SOURCE / "build/runtimes/11.0.0/dotnet") / "dotnet"
         self.carbon = Carbon(host).start()
         self.daemon = Daemon(host, **CONFIG).start()
         self.started = time.monotonic()
         self.ended = []  # Each app's exit status.
-        self.faults = {}
+        self.faults = Faults(host, self.daemon, CONFIG)
         self.done = threading.Event()
-        self.random = random.Random(1)
 
     def share_done(self):
         return (time.monotonic() - self.started) / self.seconds
 
     def run_app(self, number):
-        time.sleep(max(0, self.started + self.seconds * number / PROCESSES - time.monotonic()))
-        command = traced(f"threads={THREADS_EACH}", f"collect={number % 3}")
-        result = self.host.run(*command, user=[None, ALICE, BOB][number % 3], check=False)
+        """One in five is on .NET 11, and some of root's are in a time namespace."""
+        time.sleep(max(0, self.started + self.seconds * number / self.processes - time.monotonic()))
+        steps = f"threads={THREADS_EACH}", f"collect={number % 3}"
+        command, env = traced(*steps), {}
+        if number % 5 == 0:
+            command = [CLRTAP, "exec", "--", self.dotnet_11, WORKLOAD, *steps]
+            env = {"DOTNET_ROLL_FORWARD": "LatestMajor"}
+        elif number % 12 == 0:
+            command = SHIFTED_CLOCK + command
+        result = self.host.run(*command, user=[None, ALICE, BOB][number % 3], env=env, check=False)
         self.ended.append(result.returncode)
 
-    def hang(self, program):
-        pid = self.daemon.embedded(program)
-        os.kill(pid, signal.SIGSTOP)
-        time.sleep(5)
-        os.kill(pid, signal.SIGCONT)
-
-    def restart(self):
-        self.daemon.process.kill()
-        self.daemon.process.wait()
-        self.daemon.start(ready=False)
-
     def inject_faults(self):
-        daemon, host = self.daemon, self.host
-        faults = {
-            "relay killed": lambda: os.kill(daemon.embedded("lttng-relayd"), signal.SIGKILL),
-            "sessiond killed": lambda: os.kill(daemon.embedded("lttng-sessiond"), signal.SIGKILL),
-            "relay hung": lambda: self.hang("lttng-relayd"),
-            "sessiond hung": lambda: self.hang("lttng-sessiond"),
-            "session destroyed": lambda: lttng(host, "destroy", "--no-wait", "--all", check=False),
-            "buffer stalled": lambda: host.run(
-                *traced("throw=1"), env=DIES_IN_MID_WRITE, check=False
-            ),
-            "reload": lambda: daemon.reload(**CONFIG, metrics={"jit": self.random.random() < 0.5}),
-        }
-        while not self.done.wait(self.random.uniform(10, 40)):
+        while not self.done.wait(self.faults.random.uniform(5, 20)):
             # A restart would hide a leak, so there are some only at first.
-            choices = faults | ({"clrtap killed": self.restart} if self.share_done() < 0.15 else {})
-            name = "clrtap killed" if not self.faults else self.random.choice(sorted(choices))
-            choices[name]()
-            self.faults[name] = self.faults.get(name, 0) + 1
+            self.faults.inject_next(may_restart=self.share_done() < 0.15)
             time.sleep(4)
-            eventually(daemon.is_ready, timeout=30, interval=0.5)
+            eventually(self.daemon.is_ready, timeout=60, interval=0.5)
 
     def sample(self):
         pid = self.daemon.process.pid
@@ -115,7 +101,7 @@ class Soak:
         with ThreadPoolExecutor(6) as pool, ThreadPoolExecutor(1) as saboteur:
             faults = saboteur.submit(self.inject_faults)
             try:
-                self.watch([pool.submit(self.run_app, number) for number in range(PROCESSES)])
+                self.watch([pool.submit(self.run_app, number) for number in range(self.processes)])
             finally:
                 self.done.set()
         faults.result()
@@ -123,13 +109,16 @@ class Soak:
         self.sample()
         stamps = [t for t in self.carbon.points("dotnet.*.clrtap.self.events.total") if t > began]
         holes = (max(stamps) - min(stamps)) // 10 + 1 - len(stamps)
-        print(f"faults: {self.faults}\ngaps: {scrape.gaps()}\nholes in whisper: {holes}")
         print(
-            f"exceptions: {scrape.sum('dotnet_exceptions_total'):.0f} of {PROCESSES * THREADS_EACH}"
+            f"faults: {dict(self.faults.counts)}\ngaps: {scrape.gaps()}\nholes in whisper: {holes}"
+        )
+        print(
+            f"exceptions: {scrape.sum('dotnet_exceptions_total'):.0f} of {self.processes * THREADS_EACH}"
         )
         assert set(self.ended) == {0}, "an app was harmed"
         assert holes == 0
-        assert scrape.sum("dotnet_exceptions_total") <= PROCESSES * THREADS_EACH
+        assert scrape.sum("clrtap_silent_processes") == 0
+        assert scrape.sum("dotnet_exceptions_total") <= self.processes * THREADS_EACH
         eventually(lambda: len(sessions(self.host)) == 1)
 
 

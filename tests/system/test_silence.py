@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from harness.app import App, assert_exact, traced
+from harness.app import WITHOUT_TIERING, App, assert_exact, traced
 from harness.bridge import WAIT_FILE, wait_until_recorded
 from harness.daemon import Daemon
 from harness.doctor import Diagnosis
@@ -104,7 +104,7 @@ def test_an_app_that_only_another_session_records_is_found_by_its_heartbeats(mac
 
 
 def test_an_app_that_is_out_of_descriptors_in_a_renewal_is_a_gap(machine, daemon):
-    app = App(machine, ["prlimit", "--nofile=4096", *traced("serve")])
+    app = App(machine, ["prlimit", "--nofile=4096", *traced("serve")], env=WITHOUT_TIERING)
     app.do("throw=1 use-descriptors=0")
     earlier = sessions(machine)
     daemon.reload(metrics={"jit": False})

@@ -14,6 +14,8 @@ GC_MODES = {
 # .NET 11 sends no contention events to LTTng.
 LTTNG_HAS_CONTENTION = int(os.environ.get("CLRTAP_TEST_RUNTIME", "0").split(".")[0]) < 11
 SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
+# Even untraced, .NET 10 can crash if it recompiles a method while it is out of descriptors.
+WITHOUT_TIERING = {"DOTNET_TieredCompilation": "0"}
 DIES_IN_MID_WRITE = {"LD_PRELOAD": str(CLRTAP.parent / "libdie_in_mid_write.so")}
 
 
