@@ -1,8 +1,11 @@
 #include "sources/lttng/control/daemons.hpp"
 
+#include <sys/stat.h>
+
 #include <thread>
 
 #include "base/log.hpp"
+#include "sources/lttng/control/control.hpp"
 
 namespace clrtap::lttng {
 
@@ -13,6 +16,10 @@ Daemons::Daemons(const Settings& settings, const std::filesystem::path& state_di
 
 void Daemons::on_reachable(Which which) {
   Slot& known = slot(which);
+  if (which == Which::session_daemon && !known.has_answered && known.daemon.running()) {
+    // It inherits clrtap's umask, but apps that wait for it meet at this file: see docs/bridge.md.
+    ::chmod((control::socket_directory() / "lttng-sessiond.pid").c_str(), 0644);
+  }
   known.has_answered = known.daemon.running();
   known.foreign_seen = known.has_answered ? never : monotonic_now();
 }
