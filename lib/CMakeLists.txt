@@ -16,15 +16,16 @@ add_layer(sources/lttng/delivery USES inspect sources/lttng/live sources/lttng/c
 add_layer(sources/lttng USES net sources/lttng/relay sources/lttng/live sources/lttng/control
   sources/lttng/delivery)
 add_layer(sources/eventpipe USES config clr inspect process)
-add_layer(sources/recording USES clr metrics inspect collectors process sources/ctf
-  sources/eventpipe LIBRARIES PkgConfig::Babeltrace PkgConfig::Archive)
+add_layer(sources/recording USES clr inspect sources/ctf sources/eventpipe LIBRARIES
+  PkgConfig::Babeltrace PkgConfig::Archive)
 add_layer(sources/central USES config net inspect process sources/lttng/relay sources/lttng/live
   sources/lttng/control)
+add_layer(replay USES metrics collectors process sources/recording)
 add_layer(export/prometheus USES config metrics LIBRARIES ${PrometheusCore})
 add_layer(export/graphite USES config metrics)
 add_layer(views USES net metrics)
 add_layer(incidents USES config clr metrics inspect collectors process sources/ctf sources/lttng/relay
-  sources/lttng/live sources/recording export/graphite views)
+  sources/lttng/live sources/recording replay export/graphite views)
 add_layer(daemon_config USES config net process sources/lttng/relay sources/eventpipe
   sources/central export/prometheus export/graphite incidents)
 add_layer(doctor USES net clr inspect sources/lttng/relay sources/lttng/control

@@ -6,7 +6,7 @@
 #include "export/graphite/graphite.hpp"
 #include "incidents/ledger.hpp"
 #include "process/process.hpp"
-#include "sources/central/collector.hpp"
+#include "sources/central/reader.hpp"
 
 namespace clrtap::commands {
 namespace {
@@ -68,7 +68,7 @@ A heading such as `metrics.gc` is the config key that turns the family off.
                 metrics);
   }
   std::vector<const Metric*> own = collectors::PipelineMetrics::all_declarations();
-  own.push_back(&central::Collector::declaration());
+  own.push_back(&central::Reader::declaration());
   std::ranges::copy(incidents::Ledger::declarations(), std::back_inserter(own));
   print_table("clrtap itself", own);
   return 0;

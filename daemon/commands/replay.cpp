@@ -1,3 +1,5 @@
+#include "replay/replay.hpp"
+
 #include <unistd.h>
 
 #include <cstdio>
@@ -11,9 +13,8 @@
 #include "export/prometheus/prometheus.hpp"
 #include "metrics/app_sums.hpp"
 #include "process/process_table.hpp"
-#include "sources/recording/recording.hpp"
-#include "sources/recording/report.hpp"
-#include "sources/recording/supervision.hpp"
+#include "replay/report.hpp"
+#include "replay/supervision.hpp"
 
 namespace clrtap::commands {
 namespace {
@@ -52,12 +53,12 @@ void write_output(std::string_view text) {
   }
 }
 
-recording::Outcome read_recording(const config::Config& config, const std::filesystem::path& trace,
-                                  bool as_graphite,
-                                  std::shared_ptr<const recording::ScratchFolder> scratch) {
+replay::Outcome read_recording(const config::Config& config, const std::filesystem::path& trace,
+                               bool as_graphite,
+                               std::shared_ptr<const recording::ScratchFolder> scratch) {
   StatusLine status;
   exporters::GraphiteSlots slots;
-  recording::Options options{.processes = config.processes, .interval = config.graphite.interval};
+  replay::Options options{.processes = config.processes, .interval = config.graphite.interval};
   options.scratch = std::move(scratch);
   options.on_status = [&](const std::string& line) { status.show(line); };
   if (as_graphite) {
@@ -66,13 +67,13 @@ recording::Outcome read_recording(const config::Config& config, const std::files
       write_output(exporters::graphite_text(snapshot, config.graphite.format, slots, stamp));
     };
   }
-  return recording::replay(trace, std::move(options));
+  return replay::run(trace, std::move(options));
 }
 
 /// The exit status for a replay that another process has done.
-int status_of(const recording::Ending& ending) {
+int status_of(const replay::Ending& ending) {
   if (ending.interruption != 0) {
-    recording::end_by(ending.interruption);
+    replay::end_by(ending.interruption);
   }
   if (ending.crash != 0) {
     throw std::runtime_error{
@@ -90,16 +91,15 @@ int replay(const std::filesystem::path& config_file, const std::filesystem::path
   // Every stream is open at once, and a trace has one for each CPU and user.
   raise_file_limit(SIZE_MAX);
   auto scratch = std::make_shared<const recording::ScratchFolder>();
-  if (const auto ending = recording::fork_and_supervise()) {
+  if (const auto ending = replay::fork_and_supervise()) {
     scratch.reset();  // This removes whatever the child has left.
     return status_of(*ending);
   }
-  recording::Outcome outcome =
-      read_recording(config, trace, format == "graphite", std::move(scratch));
+  replay::Outcome outcome = read_recording(config, trace, format == "graphite", std::move(scratch));
   if (format == "report") {
-    write_output(recording::report_text(outcome));
+    write_output(replay::report_text(outcome));
   } else if (format == "json") {
-    write_output(recording::report_json(outcome));
+    write_output(replay::report_json(outcome));
   } else if (format == "prometheus") {
     auto& subjects = outcome.snapshot.subjects;
     if (config.prometheus.sum_by_app) {

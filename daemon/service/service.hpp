@@ -8,7 +8,7 @@
 #include "daemon/service/web_server.hpp"
 #include "export/graphite/graphite_sender.hpp"
 #include "incidents/watcher.hpp"
-#include "sources/central/collector.hpp"
+#include "sources/central/reader.hpp"
 #include "views/site.hpp"
 
 namespace clrtap {
@@ -59,7 +59,7 @@ class Service {
   StateDirectory state_directory_;
   std::string boot_id_ = inspect::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
-  std::optional<central::Collector> collector_;
+  std::optional<central::Reader> collector_;
   std::optional<incidents::Watcher> incidents_;
   views::Site site_;
   std::optional<WebServer> web_;

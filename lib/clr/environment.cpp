@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "clr/catalogue.hpp"
+
 namespace clrtap::clr {
 namespace {
 
@@ -36,6 +38,18 @@ std::string format_variable(const Variable& variable, EnvironmentFormat format) 
                      format == EnvironmentFormat::docker ? value : in_quotes(value));
 }
 
+/// The keywords and the level under which the runtime writes every event of the catalogue.
+std::string lttng_config() {
+  std::uint64_t keywords = 0;
+  unsigned level = 0;
+  for (const EventType& type : event_types()) {
+    keywords |= type.keyword;
+    level = std::max<unsigned>(level, type.level);
+  }
+  // The last colon keeps the runtime's parser, which looks for a fourth field, inside the string.
+  return fmt::format("{}:{:X}:{}:", runtime_provider, keywords, level);
+}
+
 }  // namespace
 
 std::string Variable::value_over(const char* inherited) const {
@@ -55,9 +69,7 @@ std::vector<Variable> app_environment(const EnvironmentOptions& options) {
     // EnableEventLog starts a hidden listener to every EventSource, which forces a heap dump at
     // start-up and makes throwing six times dearer. A filter that matches no name disarms it.
     variables.push_back({prefix + "EventSourceFilter", "none"});
-    // GC, loader, JIT, contention, exception and threading keywords, verbose for allocation ticks.
-    // The last colon keeps the runtime's parser, which looks for a fourth field, inside the string.
-    variables.push_back({prefix + "LTTngConfig", "Microsoft-Windows-DotNETRuntime:1C019:5:"});
+    variables.push_back({prefix + "LTTngConfig", lttng_config()});
   }
   // Spares the app a walk of all its shared objects whenever a session starts.
   variables.push_back({"LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1"});

@@ -38,6 +38,9 @@ class Families {
 
   [[nodiscard]] constexpr bool has(Family family) const { return (bits_ & bit(family)) != 0; }
   [[nodiscard]] constexpr bool empty() const { return bits_ == 0; }
+  [[nodiscard]] constexpr bool need_allocation_ticks() const {
+    return has(Family::allocation) || has(Family::allocation_by_type);
+  }
   constexpr void set(Family family, bool on) {
     bits_ = on ? bits_ | bit(family) : bits_ & ~bit(family);
   }

@@ -12,8 +12,8 @@
 #include "incidents/shelf.hpp"
 #include "incidents/summary.hpp"
 #include "incidents/timeline.hpp"
-#include "sources/recording/recording.hpp"
-#include "sources/recording/report.hpp"
+#include "replay/replay.hpp"
+#include "replay/report.hpp"
 
 namespace clrtap::incidents {
 namespace {
@@ -24,7 +24,7 @@ constexpr Nanos pin_interval = 100 * millisecond;
 constexpr unsigned replay_seconds = 60;
 
 std::string replay_report(const fs::path& trace, const Trigger& trigger) {
-  recording::Outcome outcome = recording::replay(trace, {});
+  replay::Outcome outcome = replay::run(trace, {});
   if (trigger.process.pid != 0) {
     const std::string pid = std::to_string(trigger.process.pid);
     const std::string pid_namespace = std::to_string(trigger.process.pid_namespace);
@@ -37,7 +37,7 @@ std::string replay_report(const fs::path& trace, const Trigger& trigger) {
       process.app = trigger.app;  // The events that name a process are those of its start.
     }
   }
-  return recording::report_text(outcome);
+  return replay::report_text(outcome);
 }
 
 /// In yet another process: if libbabeltrace2 aborts or hangs, the trace is still worth keeping.

@@ -1,10 +1,7 @@
 #include "inspect/census.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
-#include <iterator>
 #include <sstream>
 
 #include "base/files.hpp"
@@ -19,11 +16,6 @@ constexpr std::uint64_t fewest_threads = 2;
 constexpr std::size_t first_threads = 16;
 /// Long enough for a new process's first events to have been read.
 constexpr Nanos settling_time = 10 * second;
-
-std::string thread_name(std::uint32_t pid, std::uint32_t thread) {
-  const auto line = read_file(proc_folder(pid) / "task" / std::to_string(thread) / "comm", 64);
-  return line ? line->substr(0, line->rfind('\n')) : "";
-}
 
 std::optional<BridgeStatus> parse_bridge_status(std::string_view name) {
   constexpr std::size_t id_size = 8;
@@ -56,31 +48,6 @@ bool is_frozen(std::string_view line) {
 }
 
 }  // namespace
-
-std::filesystem::path proc_folder(std::uint32_t pid) { return fmt::format("/proc/{}", pid); }
-
-std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit) {
-  std::vector<std::uint32_t> ids;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry{folder, error}, end;
-       !error && entry != end && ids.size() < limit; entry.increment(error)) {
-    if (const auto id = std::strtoul(entry->path().filename().c_str(), nullptr, 10); id != 0) {
-      ids.push_back(static_cast<std::uint32_t>(id));
-    }
-  }
-  std::ranges::sort(ids);
-  return ids;
-}
-
-std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading) {
-  const std::string status = read_file(proc_folder(pid) / "status", 1U << 20U).value_or("");
-  const std::size_t line = status.find("\n" + heading + ":");
-  if (line == std::string::npos) {
-    return {};
-  }
-  std::istringstream numbers{status.substr(line + heading.size() + 2)};
-  return {std::istream_iterator<std::uint32_t>{numbers}, {}};
-}
 
 std::optional<Sighting> sight(std::uint32_t pid) {
   const auto usage = Procfs{}.usage(pid);
@@ -115,12 +82,12 @@ std::optional<BridgeStatus> bridge_status(const Sighting& process) {
 }
 
 bool is_paused(std::uint32_t pid) {
-  const std::string stat = read_file(proc_folder(pid) / "stat", 4096).value_or("");
+  const std::string stat = read_proc(pid, "stat");
   const std::string_view state = std::string_view{stat}.substr(stat.rfind(')') + 1);
   if (state.starts_with(" T") || state.starts_with(" t")) {
     return true;
   }
-  std::istringstream groups{read_file(proc_folder(pid) / "cgroup", 1U << 16U).value_or("")};
+  std::istringstream groups{read_proc(pid, "cgroup")};
   for (std::string line; std::getline(groups, line);) {
     if (is_frozen(line)) {
       return true;
@@ -132,7 +99,7 @@ bool is_paused(std::uint32_t pid) {
 std::vector<Sighting> find_dotnet_processes(bool by_mappings) {
   const Procfs procfs;
   std::vector<Sighting> found;
-  for (const std::uint32_t pid : ids_in("/proc", SIZE_MAX)) {
+  for (const std::uint32_t pid : procfs.pids()) {
     const std::optional<Sighting> process = sight(pid);
     if (process && (process->is_dotnet || process->bridge_thread != 0 ||
                     (by_mappings && !procfs.describe(pid).runtime_library.empty()))) {

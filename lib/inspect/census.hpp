@@ -2,7 +2,6 @@
 
 // Finds .NET processes from the parts of /proc that every user may read.
 
-#include <filesystem>
 #include <set>
 #include <vector>
 
@@ -12,12 +11,6 @@
 #include "inspect/rules.hpp"
 
 namespace clrtap::inspect {
-
-std::filesystem::path proc_folder(std::uint32_t pid);
-/// The numbers that name the entries of a folder in /proc, lowest first.
-std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit);
-/// The numbers on a line of /proc/PID/status, such as "Groups".
-std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading);
 
 struct Sighting {
   std::uint32_t pid = 0;

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <csignal>
 #include <ctime>
+#include <iterator>
+#include <sstream>
 
 #include "base/files.hpp"
 
@@ -30,32 +32,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-/// The values on the line of /proc/PID/status that starts with `heading`.
-std::vector<std::string_view> status_values(std::string_view status, std::string_view heading) {
-  for (const std::string_view line : split(status, '\n')) {
-    if (line.starts_with(heading)) {
-      return split(line.substr(heading.size()), '\t');
-    }
-  }
-  return {};
-}
-
 /// The link reads "pid:[4026531836]".
 std::optional<std::uint64_t> namespace_of(const std::filesystem::path& process) {
   const auto link = read_link(process / "ns/pid");
   return link ? std::optional{leading_number(link->substr(link->find('[') + 1))} : std::nullopt;
-}
-
-std::vector<std::uint32_t> numbered_entries(const std::filesystem::path& folder) {
-  std::vector<std::uint32_t> numbers;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry{folder, error}, end; !error && entry != end;
-       entry.increment(error)) {
-    if (const std::uint64_t number = leading_number(entry->path().filename().string())) {
-      numbers.push_back(static_cast<std::uint32_t>(number));
-    }
-  }
-  return numbers;
 }
 
 /// /proc counts start times on a clock that, unlike the events', runs while the machine sleeps.
@@ -93,40 +73,68 @@ std::optional<Usage> parse_stat(std::string_view stat) {
 
 std::string boot_id() { return read_file("/proc/sys/kernel/random/boot_id", 36).value_or(""); }
 
-Procfs::Procfs(std::filesystem::path root)
-    : root_{std::move(root)}, own_namespace_{namespace_of(root_ / "self").value_or(0)} {}
+std::filesystem::path proc_folder(std::uint32_t pid) { return "/proc/" + std::to_string(pid); }
 
-std::string Procfs::read(std::uint32_t pid, const char* file) const {
-  return read_file(root_ / std::to_string(pid) / file, max_file_size).value_or("");
+std::string read_proc(std::uint32_t pid, const std::string& file) {
+  return read_file(proc_folder(pid) / file, max_file_size).value_or("");
 }
 
+std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit) {
+  std::vector<std::uint32_t> ids;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry{folder, error}, end;
+       !error && entry != end && ids.size() < limit; entry.increment(error)) {
+    if (const std::uint64_t id = leading_number(entry->path().filename().native())) {
+      ids.push_back(static_cast<std::uint32_t>(id));
+    }
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading) {
+  const std::string status = read_proc(pid, "status");
+  const std::size_t line = status.find("\n" + heading + ":");
+  if (line == std::string::npos) {
+    return {};
+  }
+  std::istringstream numbers{status.substr(line + heading.size() + 2)};
+  return {std::istream_iterator<std::uint32_t>{numbers}, {}};
+}
+
+std::string thread_name(std::uint32_t pid, std::uint32_t thread) {
+  const std::string line = read_proc(pid, "task/" + std::to_string(thread) + "/comm");
+  return line.substr(0, line.rfind('\n'));
+}
+
+Procfs::Procfs() : own_namespace_{namespace_of("/proc/self").value_or(0)} {}
+
 std::optional<Usage> Procfs::usage(std::uint32_t pid) const {
-  return parse_stat(read(pid, "stat"));
+  return parse_stat(read_proc(pid, "stat"));
 }
 
 Usage Procfs::own_usage() const {
-  const auto stat = read_file(root_ / "self/stat", max_file_size);
+  const auto stat = read_file("/proc/self/stat", max_file_size);
   return parse_stat(stat.value_or("")).value_or(Usage{});
 }
 
 bool Procfs::is_hidden(std::uint32_t pid) const {
-  return pid != 0 && read(pid, "stat").empty() && ::kill(static_cast<pid_t>(pid), 0) != 0 &&
+  return pid != 0 && read_proc(pid, "stat").empty() && ::kill(static_cast<pid_t>(pid), 0) != 0 &&
          errno == EPERM;
 }
 
 Description Procfs::describe(std::uint32_t pid) const {
   Description description;
-  const std::string command_line = read(pid, "cmdline");
+  const std::string command_line = read_proc(pid, "cmdline");
   for (const std::string_view argument : split(command_line, '\0')) {
     description.arguments.emplace_back(argument);
   }
-  description.executable = read_link(root_ / std::to_string(pid) / "exe").value_or("");
-  description.control_groups = read(pid, "cgroup");
-  const std::string status = read(pid, "status");
-  if (const auto users = status_values(status, "Uid:\t"); !users.empty()) {
-    description.user = static_cast<std::uint32_t>(leading_number(users.front()));
+  description.executable = read_link(proc_folder(pid) / "exe").value_or("");
+  description.control_groups = read_proc(pid, "cgroup");
+  if (const auto users = status_numbers(pid, "Uid"); !users.empty()) {
+    description.user = users.front();
   }
-  const std::string mappings = read(pid, "maps");
+  const std::string mappings = read_proc(pid, "maps");
   for (const std::string_view line : split(mappings, '\n')) {
     if (line.ends_with("/libcoreclr.so")) {
       description.runtime_library = line.substr(line.find('/'));
@@ -135,47 +143,42 @@ Description Procfs::describe(std::uint32_t pid) const {
   return description;
 }
 
-std::vector<std::uint32_t> Procfs::pids() const { return numbered_entries(root_); }
+std::vector<std::uint32_t> Procfs::pids() const { return ids_in("/proc", SIZE_MAX); }
 
 std::vector<std::uint32_t> Procfs::threaded_pids() const {
   std::vector<std::uint32_t> found = pids();
-  std::erase_if(found, [this](std::uint32_t pid) {
+  std::erase_if(found, [](std::uint32_t pid) {
     // The folder has a link for each thread, and two of its own.
     std::error_code hidden;
-    return std::filesystem::hard_link_count(root_ / std::to_string(pid) / "task", hidden) <= 3;
+    return std::filesystem::hard_link_count(proc_folder(pid) / "task", hidden) <= 3;
   });
   return found;
 }
 
 std::optional<clr::ProcessKey> Procfs::key_of(std::uint32_t pid) const {
-  const std::string status = read(pid, "status");
-  const auto pids = status_values(status, "NSpid:\t");
+  const auto pids = status_numbers(pid, "NSpid");
   if (pids.size() <= 1) {
     return clr::ProcessKey{own_namespace_, pid};
   }
-  const auto inode = namespace_of(root_ / std::to_string(pid));
+  const auto inode = namespace_of(proc_folder(pid));
   if (!inode) {
     return std::nullopt;
   }
-  return clr::ProcessKey{*inode, static_cast<std::uint32_t>(leading_number(pids.back()))};
+  return clr::ProcessKey{*inode, pids.back()};
 }
 
 bool Procfs::may_have_lttng(std::uint32_t pid) const {
   // Its listeners, named like "dotnet-ust", start as the runtime loads, and so are listed early.
   constexpr std::size_t first_threads = 64;
-  const std::filesystem::path tasks = root_ / std::to_string(pid) / "task";
-  std::vector<std::uint32_t> threads = numbered_entries(tasks);
-  threads.resize(std::min(threads.size(), first_threads));
-  return threads.empty() || std::ranges::any_of(threads, [&](std::uint32_t thread) {
-           return read_file(tasks / std::to_string(thread) / "comm", 32)
-               .value_or("")
-               .ends_with("-ust\n");
+  const std::vector<std::uint32_t> threads = ids_in(proc_folder(pid) / "task", first_threads);
+  return threads.empty() || std::ranges::any_of(threads, [pid](std::uint32_t thread) {
+           return thread_name(pid, thread).ends_with("-ust");
          });
 }
 
 std::optional<std::filesystem::path> Procfs::temporary_folder(std::uint32_t pid) const {
-  const std::string environment = read(pid, "environ");
-  const std::filesystem::path root = root_ / std::to_string(pid) / "root";
+  const std::string environment = read_proc(pid, "environ");
+  const std::filesystem::path root = proc_folder(pid) / "root";
   if (!read_link(root)) {
     return std::nullopt;
   }
@@ -188,9 +191,10 @@ std::optional<std::filesystem::path> Procfs::temporary_folder(std::uint32_t pid)
 }
 
 Procfs::Containers Procfs::containers() const {
-  Containers found{.complete = own_namespace_ == initial_namespace && !read(1, "stat").empty()};
+  Containers found{.complete =
+                       own_namespace_ == initial_namespace && !read_proc(1, "stat").empty()};
   for (const std::uint32_t pid : threaded_pids()) {
-    if (namespace_of(root_ / std::to_string(pid)) == own_namespace_) {
+    if (namespace_of(proc_folder(pid)) == own_namespace_) {
       continue;
     }
     const auto key = key_of(pid);

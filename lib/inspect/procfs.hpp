@@ -17,6 +17,15 @@ constexpr std::uint64_t initial_namespace = 0xEFFFFFFC;
 /// Differs after each boot, which also restarts the monotonic clock.
 std::string boot_id();
 
+std::filesystem::path proc_folder(std::uint32_t pid);
+/// A file in that folder. Empty if it cannot be read.
+std::string read_proc(std::uint32_t pid, const std::string& file);
+/// The numbers that name the first `limit` entries of a folder in /proc, lowest first.
+std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit);
+/// The numbers on a line of /proc/PID/status, such as "Groups".
+std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading);
+std::string thread_name(std::uint32_t pid, std::uint32_t thread);
+
 /// What names a running process. Parts that may not be read are empty.
 struct Description {
   std::vector<std::string> arguments;
@@ -32,7 +41,7 @@ struct Description {
 /// in a file system. The daemon calls them only off the event loop.
 class Procfs {
  public:
-  explicit Procfs(std::filesystem::path root = "/proc");
+  Procfs();
 
   [[nodiscard]] std::uint64_t own_namespace() const { return own_namespace_; }
   /// Nothing if the process has ended or is hidden.
@@ -60,9 +69,6 @@ class Procfs {
   [[nodiscard]] Containers containers() const;
 
  private:
-  [[nodiscard]] std::string read(std::uint32_t pid, const char* file) const;
-
-  std::filesystem::path root_;
   std::uint64_t own_namespace_;
 };
 

@@ -1,6 +1,6 @@
 #include "base/archive.hpp"
 #include "inspect/naming.hpp"
-#include "sources/eventpipe/catalogue.hpp"
+#include "sources/eventpipe/requests.hpp"
 #include "unit/catch.hpp"
 #include "unit/fixtures.hpp"
 

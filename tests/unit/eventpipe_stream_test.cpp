@@ -186,7 +186,7 @@ TEST_CASE("a stream past a limit is refused, with the cause") {
   CHECK(reader.health.drops[Drop::malformed_event] == 1);
 }
 
-TEST_CASE("a handover counts each event once, wherever the cut falls between its two copies") {
+TEST_CASE("a splice counts each event once, wherever the cut falls between its two copies") {
   std::mt19937 random{6};
   for (int round = 0; round < 400; ++round) {
     const Nanos both_since = 100;

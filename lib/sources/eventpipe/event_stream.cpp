@@ -39,8 +39,8 @@ std::size_t EventStream::consume(std::string_view bytes, Nanos now) {
   return used;
 }
 
-void EventStream::take_over(Handover handover) {
-  handover_ = std::move(handover);
+void EventStream::take_over(Splice splice) {
+  splice_ = std::move(splice);
   standing_by_ = false;
 }
 
@@ -105,7 +105,7 @@ void EventStream::on_record(const Record& record) {
     return;
   }
   const std::optional<clr::Text> type = observe(event, thread);
-  if (standing_by_ || (handover_ && !handover_->is_new(record.writer, time, previous))) {
+  if (standing_by_ || (splice_ && !splice_->is_new(record.writer, time, previous))) {
     return;
   }
   if (type) {

@@ -5,8 +5,8 @@
 
 #include "base/health.hpp"
 #include "clr/event.hpp"
-#include "sources/eventpipe/catalogue.hpp"
-#include "sources/eventpipe/handover.hpp"
+#include "sources/eventpipe/requests.hpp"
+#include "sources/eventpipe/splice.hpp"
 
 namespace clrtap::eventpipe {
 
@@ -40,7 +40,7 @@ class EventStream final : NettraceDecoder::Handler {
   void end_at(Nanos cut) { cut_ = cut; }
   /// Counts nothing, as another session still does, until take_over().
   void stand_by() { standing_by_ = true; }
-  void take_over(Handover handover);
+  void take_over(Splice splice);
 
   [[nodiscard]] const std::optional<TraceHeader>& header() const { return header_; }
   [[nodiscard]] const Writers& writers() const { return writers_; }
@@ -84,7 +84,7 @@ class EventStream final : NettraceDecoder::Handler {
   Nanos last_loss_ = 0;
   Nanos cut_ = never;
   bool standing_by_ = false;
-  std::optional<Handover> handover_;
+  std::optional<Splice> splice_;
   std::uint64_t records_ = 0;  // Since they were last reported.
 };
 

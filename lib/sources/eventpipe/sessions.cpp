@@ -44,24 +44,24 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
   opener_.clear();
 
   if (!current_.empty()) {
-    Handover handover{.both_since = monotonic_now()};
+    Splice splice{.both_since = monotonic_now()};
     // Sessions that record different events cannot be matched up, and are cut by time alone.
     const bool are_alike = plan.requests.front() == plan_.requests.front();
     if (are_alike) {
-      handover.new_is_written_first = co_await is_new_written_first(handover.both_since);
+      splice.new_is_written_first = co_await is_new_written_first(splice.both_since);
     }
     Session& outgoing = *current_.front();
     Session& incoming = *next_.front();
-    handover.cut = monotonic_now() + cut_margin;
-    on_cut(handover.cut);
-    outgoing.stream().end_at(handover.cut);
+    splice.cut = monotonic_now() + cut_margin;
+    on_cut(splice.cut);
+    outgoing.stream().end_at(splice.cut);
     incoming.hold(true);
     co_await pause(timer_, cut_margin);
     for (const auto& session : current_) {
       co_await stop(*session);
       if (session.get() == &outgoing) {
-        handover.old_writers = are_alike ? outgoing.stream().writers() : Writers{};
-        incoming.stream().take_over(handover);
+        splice.old_writers = are_alike ? outgoing.stream().writers() : Writers{};
+        incoming.stream().take_over(splice);
         incoming.hold(false);
       }
     }

@@ -30,7 +30,7 @@ std::string environment_entry(const bt_trace* trace, const char* name) {
 
 }  // namespace
 
-Decoder::Decoder(const bt_stream* stream, Replay& replay) : replay_{replay} {
+Decoder::Decoder(const bt_stream* stream, Sink& sink) : sink_{sink} {
   const bt_stream_class* streams = bt_stream_borrow_class_const(stream);
   for (std::uint64_t index = 0; index < bt_stream_class_get_event_class_count(streams); ++index) {
     bind(bt_stream_class_borrow_event_class_by_index_const(streams, index));
@@ -53,7 +53,7 @@ Decoder::Decoder(const bt_stream* stream, Replay& replay) : replay_{replay} {
       description.types.push_back(binding.type);
     }
   }
-  feed_.emplace(description, replay);
+  feed_.emplace(description, sink);
 }
 
 void Decoder::bind(const bt_event_class* event_class) {
@@ -98,7 +98,7 @@ bool Decoder::decode(const bt_event* event, Nanos time, Nanos unbroken_since) {
         {pid_.integer(context), pid_namespace_.integer(context), thread_.integer(context)}, time,
         unbroken_since);
   } else {
-    replay_.on_malformed_event();
+    sink_.on_malformed_event();
   }
   return true;
 }

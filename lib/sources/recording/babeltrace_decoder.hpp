@@ -11,7 +11,7 @@ namespace clrtap::recording::babeltrace {
 /// Makes typed events from the library's events of one class of streams.
 class Decoder {
  public:
-  Decoder(const bt_stream* stream, Replay& replay);
+  Decoder(const bt_stream* stream, Sink& sink);
 
   /// False for the streams of other programs.
   [[nodiscard]] bool has_clr_classes() const { return !bindings_.empty(); }
@@ -28,7 +28,7 @@ class Decoder {
   void bind(const bt_event_class* event_class);
   bool read_payload(const Binding& binding, const bt_field* payload, EventFeed& feed);
 
-  Replay& replay_;
+  Sink& sink_;
   boost::unordered_flat_map<const bt_event_class*, Binding> bindings_;
   Member pid_;
   Member thread_;

@@ -1,5 +1,7 @@
 #include "sources/recording/babeltrace_lanes.hpp"
 
+#include <map>
+
 #include "base/bytes.hpp"
 #include "sources/recording/babeltrace.hpp"
 #include "sources/recording/babeltrace_decoder.hpp"
@@ -28,8 +30,8 @@ struct OpenedTrace : TraceState {
 class MessageLane final : public Lane {
  public:
   MessageLane(const std::shared_ptr<OpenedTrace>& trace, Stream& stream, std::string name,
-              Replay& replay)
-      : Lane{trace, replay}, decoders_{trace->decoders}, stream_{stream}, name_{std::move(name)} {}
+              Sink& sink)
+      : Lane{trace, sink}, decoders_{trace->decoders}, stream_{stream}, name_{std::move(name)} {}
 
   bool advance() override;
 
@@ -67,8 +69,8 @@ bool MessageLane::advance() {
       }
     }
   } catch (const BadData& error) {
-    replay().note_damage(name_ + " is damaged; it was read up to this error: " + error.what());
-    replay().on_lost(Gap::bad_data, 0, 0);
+    sink().note_damage(name_ + " is damaged; it was read up to this error: " + error.what());
+    sink().on_lost(Gap::bad_data, 0, 0);
     wait_at_gap(std::max(last_event(), packet_begin_), never);
     has_ended_ = true;
     return true;
@@ -100,7 +102,7 @@ bool MessageLane::take(const bt_message* message) {
 
 bool MessageLane::begin(const bt_stream* stream) {
   class_ = bt_stream_borrow_class_const(stream);
-  decoder_ = &decoders_.try_emplace(class_, stream, replay()).first->second;
+  decoder_ = &decoders_.try_emplace(class_, stream, sink()).first->second;
   if (const char* file = bt_stream_get_name(stream)) {
     name_ = file;
   }
@@ -114,7 +116,7 @@ bool MessageLane::begin(const bt_stream* stream) {
 bool MessageLane::take_event(const bt_message* message) {
   const auto time = unix_time_of(bt_message_event_borrow_default_clock_snapshot_const(message));
   if (!time) {
-    replay().on_malformed_event();
+    sink().on_malformed_event();
     return false;
   }
   wait_at_event(*time, name_);
@@ -126,7 +128,7 @@ bool MessageLane::take_discarded_events(const bt_message* message) {
   std::uint64_t count = 0;
   const bool is_known =
       bt_message_discarded_events_get_count(message, &count) == BT_PROPERTY_AVAILABILITY_AVAILABLE;
-  replay().on_lost(Gap::buffer_overflow, is_known ? count : 0, 0);
+  sink().on_lost(Gap::buffer_overflow, is_known ? count : 0, 0);
   if (bt_stream_class_discarded_events_have_default_clock_snapshots(class_) == 0) {
     return false;
   }
@@ -141,7 +143,7 @@ bool MessageLane::take_discarded_packets(const bt_message* message) {
   std::uint64_t count = 0;
   const bool is_known =
       bt_message_discarded_packets_get_count(message, &count) == BT_PROPERTY_AVAILABILITY_AVAILABLE;
-  replay().on_lost(Gap::ring_overrun, 0, is_known ? count : 0);
+  sink().on_lost(Gap::ring_overrun, 0, is_known ? count : 0);
   if (bt_stream_class_discarded_packets_have_default_clock_snapshots(class_) == 0) {
     return false;
   }
@@ -154,18 +156,18 @@ bool MessageLane::take_discarded_packets(const bt_message* message) {
 
 }  // namespace
 
-void add_lanes(const CtfPlugin& plugin, const Folders& folders, Replay& replay, Lanes& lanes) {
+void add_lanes(const CtfPlugin& plugin, const Folders& folders, Sink& sink, Lanes& lanes) {
   std::map<std::string, Folders> parts_by_trace;
   for (const std::filesystem::path& folder : folders) {
-    replay.unless_unreadable(
+    sink.unless_unreadable(
         folder, [&] { parts_by_trace[plugin.trace_identity(folder)].push_back(folder); });
   }
   for (const auto& entry : parts_by_trace) {
     const Folders& parts = entry.second;
-    replay.unless_unreadable(parts.back(), [&] {
+    sink.unless_unreadable(parts.back(), [&] {
       const auto opened = std::make_shared<OpenedTrace>(plugin, parts);
       for (Stream& stream : opened->trace.streams()) {
-        lanes.push_back(std::make_unique<MessageLane>(opened, stream, parts.back(), replay));
+        lanes.push_back(std::make_unique<MessageLane>(opened, stream, parts.back(), sink));
       }
     });
   }

@@ -7,20 +7,15 @@ namespace {
 
 using clr::Family;
 
-template <class Event>
-bool is_a(const clr::EventType* type) {
-  return std::holds_alternative<Event>(type->blank);
-}
-
 template <class... Events>
 bool has_all(const EventFeed::Description& description) {
-  return (std::ranges::any_of(description.types, is_a<Events>) && ...);
+  return (std::ranges::any_of(description.types, &clr::EventType::is<Events>) && ...);
 }
 
 }  // namespace
 
-EventFeed::EventFeed(const Description& description, Replay& replay)
-    : replay_{replay}, has_pid_{description.has_pid} {
+EventFeed::EventFeed(const Description& description, Sink& sink)
+    : sink_{sink}, has_pid_{description.has_pid} {
   read_environment(description);
   note_recorded_families(description);
   adapt_to_missing_contexts(description);
@@ -32,7 +27,7 @@ void EventFeed::read_environment(const Description& description) {
         std::strtoul(description.environment(name).c_str(), nullptr, 10));
   };
   const std::string host = description.environment("hostname");
-  event_.origin.process.host = replay_.host_named(host.empty() ? "unknown" : host);
+  event_.origin.process.host = sink_.host_named(host.empty() ? "unknown" : host);
   event_.origin.process.pid = number("vpid");  // Only with per-PID buffers.
   if (description.environment("tracer_buffering_scheme") == "uid") {
     event_.origin.user = number("tracer_buffering_id");
@@ -53,25 +48,24 @@ void EventFeed::note_recorded_families(const Description& description) {
   families.set(Family::jit, has_all<clr::JitStart, clr::MethodLoad>(description));
   // Ticks also depend on switches that the trace does not show, so only a tick proves them on.
   families.set(Family::allocation, false);
-  replay_.note_recorded(event_.origin.process.host, families);
+  sink_.note_recorded(event_.origin.process.host, families);
 }
 
 void EventFeed::adapt_to_missing_contexts(const Description& description) {
   if (!has_pid_ && event_.origin.process.pid == 0) {
-    replay_.warn("the trace has no vpid context, so a host's processes count as one, with pid 0");
+    sink_.warn("the trace has no vpid context, so a host's processes count as one, with pid 0");
     wants_runtime_starts_ = false;  // Each would start the counts again.
   }
   if (!description.has_thread) {
-    replay_.warn(
-        "the trace has no vtid context, so pauses and JIT times that overlap may be wrong");
+    sink_.warn("the trace has no vtid context, so pauses and JIT times that overlap may be wrong");
     // A catch cannot be matched with its throw, so the exception would count twice.
     wants_catches_ = !has_all<clr::ExceptionThrown>(description);
   }
 }
 
 bool EventFeed::wants(const clr::EventType& type) const {
-  return (wants_runtime_starts_ || !is_a<clr::RuntimeStart>(&type)) &&
-         (wants_catches_ || !is_a<clr::ExceptionCatch>(&type));
+  return (wants_runtime_starts_ || !type.is<clr::RuntimeStart>()) &&
+         (wants_catches_ || !type.is<clr::ExceptionCatch>());
 }
 
 void EventFeed::deliver(const Contexts& contexts, Nanos time, Nanos unbroken_since) {
@@ -85,9 +79,9 @@ void EventFeed::deliver(const Contexts& contexts, Nanos time, Nanos unbroken_sin
   origin.unbroken_since = unbroken_since;
   if (!has_seen_tick_ && std::holds_alternative<clr::AllocationTick>(event_.payload)) {
     has_seen_tick_ = true;
-    replay_.note_recorded(origin.process.host, {Family::allocation});
+    sink_.note_recorded(origin.process.host, {Family::allocation});
   }
-  replay_.on_event(event_);
+  sink_.on_event(event_);
 }
 
 }  // namespace clrtap::recording

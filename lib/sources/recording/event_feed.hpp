@@ -2,16 +2,16 @@
 
 #include <functional>
 
+#include "clr/catalogue.hpp"
 #include "clr/field_readers.hpp"
-#include "clr/tracepoints.hpp"
-#include "sources/recording/replay.hpp"
+#include "sources/recording/sink.hpp"
 
 namespace clrtap::recording {
 
 /// Whether a tracepoint, named as "provider:event", is the runtime's.
 inline bool is_clr_tracepoint(std::string_view name) { return name.starts_with("DotNETRuntime"); }
 
-/// Passes the events of one class of streams to a Replay, whichever decoder reads them. It makes up
+/// Passes the events of one class of streams to the sink, whichever decoder reads them. It makes up
 /// for the contexts that the streams were recorded without.
 class EventFeed {
  public:
@@ -30,8 +30,8 @@ class EventFeed {
     std::uint64_t thread = 0;
   };
 
-  /// Tells `replay` the host, what was recorded, and what the trace lacks.
-  EventFeed(const Description& description, Replay& replay);
+  /// Tells `sink` the host, what was recorded, and what the trace lacks.
+  EventFeed(const Description& description, Sink& sink);
 
   /// False for a type that would be miscounted without the missing contexts.
   [[nodiscard]] bool wants(const clr::EventType& type) const;
@@ -51,7 +51,7 @@ class EventFeed {
   void note_recorded_families(const Description& description);
   void adapt_to_missing_contexts(const Description& description);
 
-  Replay& replay_;
+  Sink& sink_;
   bool has_pid_;
   bool wants_runtime_starts_ = true;
   bool wants_catches_ = true;

@@ -14,7 +14,7 @@ bool Lane::deliver() {
 
 void Lane::wait_at_event(Nanos time, const std::string& file) {
   if (time < last_event_) {
-    replay_.note_damage("time runs backwards in " + file + "; rates and pauses may be wrong");
+    sink_.note_damage("time runs backwards in " + file + "; rates and pauses may be wrong");
   }
   is_at_event_ = true;
   time_ = last_event_ = time;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "sources/recording/replay.hpp"
+#include "sources/recording/sink.hpp"
 
 namespace clrtap::recording {
 
@@ -15,8 +15,7 @@ struct TraceState {
 /// One stream, which waits at its next event or gap until all that is earlier has been delivered.
 class Lane {
  public:
-  Lane(std::shared_ptr<TraceState> trace, Replay& replay)
-      : trace_{std::move(trace)}, replay_{replay} {}
+  Lane(std::shared_ptr<TraceState> trace, Sink& sink) : trace_{std::move(trace)}, sink_{sink} {}
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   virtual ~Lane() = default;
@@ -35,11 +34,11 @@ class Lane {
   void wait_at_event(Nanos time, const std::string& file);
   void wait_at_gap(Nanos begin, Nanos end);
   [[nodiscard]] Nanos last_event() const { return last_event_; }
-  [[nodiscard]] Replay& replay() const { return replay_; }
+  [[nodiscard]] Sink& sink() const { return sink_; }
 
  private:
   std::shared_ptr<TraceState> trace_;
-  Replay& replay_;
+  Sink& sink_;
   bool is_at_event_ = false;
   Nanos time_ = 0;
   Nanos gap_end_ = 0;

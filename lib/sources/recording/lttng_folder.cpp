@@ -15,16 +15,16 @@ using babeltrace::Folders;
 constexpr std::uint64_t events_between_reports = 16384;
 
 /// Links to folders are not followed, so there can be no loop.
-void find_traces(const std::filesystem::path& folder, Folders& found, Replay& replay) {
-  replay.show_status("Looking for traces");
+void find_traces(const std::filesystem::path& folder, Folders& found, Sink& sink) {
+  sink.show_status("Looking for traces");
   for (const auto& entry : std::filesystem::directory_iterator{folder}) {
     if (entry.path().filename() == "metadata" && entry.is_regular_file()) {
       found.push_back(folder);
     } else if (!entry.is_symlink() && entry.is_directory()) {
       try {
-        find_traces(entry.path(), found, replay);
+        find_traces(entry.path(), found, sink);
       } catch (const std::filesystem::filesystem_error& error) {
-        replay.note_damage(entry.path().string() + " cannot be read: " + error.code().message());
+        sink.note_damage(entry.path().string() + " cannot be read: " + error.code().message());
       }
     }
   }
@@ -32,25 +32,25 @@ void find_traces(const std::filesystem::path& folder, Folders& found, Replay& re
 
 /// The traces at or below a folder, by the decoder that reads them. The kernel's are left out.
 struct FoundTraces {
-  FoundTraces(const std::filesystem::path& root, Replay& replay) {
+  FoundTraces(const std::filesystem::path& root, Sink& sink) {
     Folders folders;
-    find_traces(root, folders, replay);
+    find_traces(root, folders, sink);
     if (folders.empty()) {
       throw BadData{"it holds no LTTng trace: no folder in it has a metadata file"};
     }
     std::ranges::sort(folders);
     for (const std::filesystem::path& folder : folders) {
-      replay.unless_unreadable(folder, [&] { add(folder, replay); });
+      sink.unless_unreadable(folder, [&] { add(folder, sink); });
     }
   }
 
-  void add(const std::filesystem::path& folder, Replay& replay) {
+  void add(const std::filesystem::path& folder, Sink& sink) {
     const MetadataFile file{folder};
     if (file.is_of_kernel()) {
       return;
     }
     if (file.is_written_by_lttng()) {
-      ust.emplace_back(folder, file, replay);
+      ust.emplace_back(folder, file, sink);
     } else if (file.is_whole) {
       others.push_back(folder);
     } else {
@@ -100,18 +100,18 @@ bool merge(const Lanes& lanes, const std::function<void(std::uint64_t)>& on_read
 
 }  // namespace
 
-void read_lttng_folder(const std::filesystem::path& root, Replay& replay) {
-  FoundTraces traces{root, replay};
+void read_lttng_folder(const std::filesystem::path& root, Sink& sink) {
+  FoundTraces traces{root, sink};
   std::optional<babeltrace::CtfPlugin> plugin;
   std::optional<GrowthLimit> limit;
   Lanes lanes;
-  add_ust_lanes(traces.ust, replay, lanes);
+  add_ust_lanes(traces.ust, sink, lanes);
   if (!traces.others.empty()) {
     limit.emplace();
-    babeltrace::add_lanes(plugin.emplace(), traces.others, replay, lanes);
+    babeltrace::add_lanes(plugin.emplace(), traces.others, sink, lanes);
   }
   const bool has_clr_events = merge(lanes, [&](std::uint64_t events) {
-    replay.on_read(events);
+    sink.on_read(events);
     if (limit) {
       limit->renew();
     }

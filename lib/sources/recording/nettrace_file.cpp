@@ -69,12 +69,12 @@ struct Identity final : NettraceDecoder::Handler {
   std::optional<std::uint32_t> runtime_info_;
 };
 
-Identity identify(const std::filesystem::path& file, Replay& replay) {
+Identity identify(const std::filesystem::path& file, Sink& sink) {
   Identity identity;
   NettraceDecoder decoder{identity, eventpipe::EventStream::recording_limits.block_size};
   try {
     decode_file(file, decoder, [&](std::string_view bytes) {
-      replay.show_status("Looking for the process's name");
+      sink.show_status("Looking for the process's name");
       return decoder.consume(bytes);
     });
   } catch (const BadData&) {
@@ -86,10 +86,9 @@ Identity identify(const std::filesystem::path& file, Replay& replay) {
 }
 
 /// Passes a stream's events on in Unix time.
-class ToReplay final : public clr::EventSink, public Health {
+class InUnixTime final : public clr::EventSink, public Health {
  public:
-  ToReplay(Replay& replay, const eventpipe::TraceHeader& header)
-      : replay_{replay}, header_{header} {}
+  InUnixTime(Sink& sink, const eventpipe::TraceHeader& header) : sink_{sink}, header_{header} {}
 
   [[nodiscard]] Nanos in_unix_time(Nanos time) const {
     return std::min(header_.unix_start + elapsed(header_.start, time), end_of_time);
@@ -99,46 +98,46 @@ class ToReplay final : public clr::EventSink, public Health {
     clr::Event dated = event;
     dated.origin.time = in_unix_time(event.origin.time);
     dated.origin.unbroken_since = in_unix_time(event.origin.unbroken_since);
-    replay_.on_event(dated);
+    sink_.on_event(dated);
   }
   void on_progress(clr::HostId /*host*/, Nanos /*time*/) override {}
 
-  void on_read(std::uint64_t events, std::uint64_t /*bytes*/) override { replay_.on_read(events); }
+  void on_read(std::uint64_t events, std::uint64_t /*bytes*/) override { sink_.on_read(events); }
   void on_lost(std::uint64_t events, std::uint64_t /*packets*/) override { lost += events; }
   void on_gap(Gap /*reason*/) override {}
-  void on_drop(Drop /*reason*/, std::uint64_t /*count*/) override { replay_.on_malformed_event(); }
+  void on_drop(Drop /*reason*/, std::uint64_t /*count*/) override { sink_.on_malformed_event(); }
   void on_graphite_write(std::uint64_t /*points*/) override {}
   void on_graphite_error() override {}
 
   std::uint64_t lost = 0;
 
  private:
-  Replay& replay_;
+  Sink& sink_;
   eventpipe::TraceHeader header_;
 };
 
 }  // namespace
 
-void read_nettrace(const std::filesystem::path& file, Replay& replay) {
-  const Identity identity = identify(file, replay);
-  ToReplay output{replay, *identity.header};
+void read_nettrace(const std::filesystem::path& file, Sink& sink) {
+  const Identity identity = identify(file, sink);
+  InUnixTime output{sink, *identity.header};
   const clr::Origin origin{
-      .process = {.pid = identity.header->pid, .host = replay.host_named("unknown")}};
+      .process = {.pid = identity.header->pid, .host = sink.host_named("unknown")}};
   clr::Origin at_start = origin;
   at_start.time = output.in_unix_time(0);
-  replay.introduce(at_start, identity.version, identity.app);
+  sink.introduce(at_start, identity.version, identity.app);
 
   eventpipe::EventStream stream{eventpipe::Role::recording, origin, output, output};
   try {
     decode_file(file, stream.decoder(),
                 [&](std::string_view bytes) { return stream.consume(bytes, end_of_time); });
   } catch (const BadData& cause) {
-    replay.note_damage(file.string() + ": " + cause.what() + "; it was read up to that point");
-    replay.on_lost(Gap::bad_data, 0, 0);
+    sink.note_damage(file.string() + ": " + cause.what() + "; it was read up to that point");
+    sink.on_lost(Gap::bad_data, 0, 0);
   }
   stream.flush();
   if (output.lost != 0) {
-    replay.on_lost(Gap::buffer_overflow, output.lost, 0);
+    sink.on_lost(Gap::buffer_overflow, output.lost, 0);
   }
 }
 

@@ -22,9 +22,9 @@ bool PacketLane::advance() {
 }
 
 void PacketLane::on_damage(const std::string& complaint) {
-  replay().note_damage(source().path + " " + complaint);
+  sink().note_damage(source().path + " " + complaint);
   if (!std::exchange(is_broken_, true)) {
-    replay().on_lost(Gap::bad_data, 0, 0);
+    sink().on_lost(Gap::bad_data, 0, 0);
   }
 }
 
@@ -105,13 +105,13 @@ std::optional<Nanos> PacketLane::count_losses(const ctf::Packet& packet, Nanos b
   const std::uint64_t step =
       previous_ ? elapsed(previous_->sequence_number, packet.sequence_number) : 0;
   if (step > 1 && !is_broken_) {
-    replay().on_lost(Gap::ring_overrun, 0, step - 1);
+    sink().on_lost(Gap::ring_overrun, 0, step - 1);
     loss_end = begin;
   }
   // The count is since the stream began, so the first packet cannot tell how many were its own.
   if (packet.events_discarded > (previous_ ? previous_->events_discarded : 0)) {
-    replay().on_lost(Gap::buffer_overflow,
-                     previous_ ? packet.events_discarded - previous_->events_discarded : 0, 0);
+    sink().on_lost(Gap::buffer_overflow,
+                   previous_ ? packet.events_discarded - previous_->events_discarded : 0, 0);
     loss_end = end;
   }
   return loss_end;

@@ -21,8 +21,8 @@ struct StreamFile {
 class PacketLane final : public Lane {
  public:
   /// `files` are in order of time.
-  PacketLane(std::shared_ptr<TraceState> trace, std::vector<StreamFile> files, Replay& replay)
-      : Lane{std::move(trace), replay}, files_{std::move(files)} {}
+  PacketLane(std::shared_ptr<TraceState> trace, std::vector<StreamFile> files, Sink& sink)
+      : Lane{std::move(trace), sink}, files_{std::move(files)} {}
 
   bool advance() override;
 

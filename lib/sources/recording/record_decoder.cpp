@@ -12,8 +12,8 @@ bool is_present(ctf::Place place) { return place.kind != ctf::Place::Kind::absen
 }  // namespace
 
 RecordDecoder::RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamClass& streams,
-                             Replay& replay)
-    : replay_{replay} {
+                             Sink& sink)
+    : sink_{sink} {
   const auto has_context = [&](std::string_view name) {
     return std::ranges::count(streams.event_context.fields, name, &ctf::Field::name) > 0;
   };
@@ -34,7 +34,7 @@ RecordDecoder::RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamCla
     }
   }
   if (has_clr_classes) {
-    feed_.emplace(description, replay);
+    feed_.emplace(description, sink);
   }
 }
 
@@ -82,7 +82,7 @@ bool RecordDecoder::decode(const ctf::EventClass& type, const ctf::Record& recor
                     record.integer(binding.thread)},
                    time, unbroken_since);
   } else {
-    replay_.on_malformed_event();
+    sink_.on_malformed_event();
   }
   return true;
 }

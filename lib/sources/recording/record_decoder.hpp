@@ -10,7 +10,7 @@ namespace clrtap::recording {
 /// Makes typed events from the records of one class of streams.
 class RecordDecoder {
  public:
-  RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamClass& streams, Replay& replay);
+  RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamClass& streams, Sink& sink);
 
   /// False for the streams of other programs.
   [[nodiscard]] bool has_clr_classes() const { return feed_.has_value(); }
@@ -34,7 +34,7 @@ class RecordDecoder {
   static Binding bind(const ctf::EventClass& event_class);
   bool read_payload(const Binding& binding, const ctf::Record& record, EventFeed& feed);
 
-  Replay& replay_;
+  Sink& sink_;
   std::vector<Binding> bindings_;  // By the class's index.
   std::optional<EventFeed> feed_;
   std::string text_;

@@ -12,7 +12,7 @@ namespace {
 
 /// A file's format is told by its first bytes. Each format has one branch here.
 void read_recorded_file(const std::filesystem::path& file, const ScratchFolder& scratch,
-                        Replay& replay) {
+                        Sink& sink) {
   const auto start = read_file(file, 8);
   if (!start) {
     throw_errno("cannot read " + file.string());
@@ -20,10 +20,10 @@ void read_recorded_file(const std::filesystem::path& file, const ScratchFolder& 
   if (start->starts_with("PK")) {
     scratch.create();
     const std::filesystem::path& folder = scratch.path();
-    unpack_traces(file, folder, ZipLimits::for_file(file, folder), replay);
-    read_lttng_folder(folder, replay);
+    unpack_traces(file, folder, ZipLimits::for_file(file, folder), sink);
+    read_lttng_folder(folder, sink);
   } else if (start->starts_with(eventpipe::nettrace_magic)) {
-    read_nettrace(file, replay);
+    read_nettrace(file, sink);
   } else {
     throw BadData{
         "it is neither a folder nor a zip nor a .nettrace; for an LTTng trace, give its folder"};
@@ -32,28 +32,30 @@ void read_recorded_file(const std::filesystem::path& file, const ScratchFolder& 
 
 }  // namespace
 
-Outcome replay(const std::filesystem::path& path, Options options) {
+void Sink::unless_unreadable(const std::string& name, const std::function<void()>& open) {
+  show_status("Opening " + name);
+  try {
+    open();
+  } catch (const BadData& error) {
+    note_damage(name + " cannot be read: " + error.what());
+  } catch (const std::system_error& error) {
+    note_damage(error.what());
+  }
+}
+
+void read(const std::filesystem::path& path, const ScratchFolder& scratch, Sink& sink) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (error) {
     throw std::system_error{error, "cannot read " + path.string()};
   }
-  const auto scratch = options.scratch;
-  Replay replay{std::move(options)};
-  try {
-    if (is_directory(status)) {
-      read_lttng_folder(path, replay);
-    } else if (is_regular_file(status)) {
-      read_recorded_file(path, *scratch, replay);
-    } else {
-      throw BadData{"it is neither a folder nor a regular file"};
-    }
-  } catch (const BadData& cause) {
-    // Damage may be why nothing was found, so it comes first.
-    const std::string& damage = replay.first_damage();
-    throw BadData{(damage.empty() ? "" : damage + "; ") + path.string() + ": " + cause.what()};
+  if (is_directory(status)) {
+    read_lttng_folder(path, sink);
+  } else if (is_regular_file(status)) {
+    read_recorded_file(path, scratch, sink);
+  } else {
+    throw BadData{"it is neither a folder nor a regular file"};
   }
-  return replay.finish();
 }
 
 }  // namespace clrtap::recording

@@ -2,12 +2,13 @@
 
 #include <filesystem>
 
-#include "sources/recording/replay.hpp"
+#include "sources/recording/scratch_folder.hpp"
+#include "sources/recording/sink.hpp"
 
 namespace clrtap::recording {
 
-/// Reads a recording of any supported format. What is damaged is left out, with a warning in the
-/// outcome. Throws, naming the cause, if there is nothing to read.
-Outcome replay(const std::filesystem::path& path, Options options);
+/// Reads a recording of any supported format, and unpacks a zip in `scratch`. What is damaged is
+/// left out, with a note to the sink. Throws BadData or std::system_error if nothing can be read.
+void read(const std::filesystem::path& path, const ScratchFolder& scratch, Sink& sink);
 
 }  // namespace clrtap::recording

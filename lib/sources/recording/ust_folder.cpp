@@ -14,8 +14,8 @@ std::int64_t signed_number(const ctf::Block& block, std::string_view name, std::
 
 }  // namespace
 
-UstFolder::UstFolder(const std::filesystem::path& path, const MetadataFile& file, Replay& replay)
-    : path_{path}, replay_{replay} {
+UstFolder::UstFolder(const std::filesystem::path& path, const MetadataFile& file, Sink& sink)
+    : path_{path}, sink_{sink} {
   parse(file);
   const ctf::Block& clock = metadata_.clock();
   frequency_ = signed_number(clock, "freq", second);
@@ -47,9 +47,9 @@ void UstFolder::parse(const MetadataFile& file) {
     }
   }
   if (!is_sound) {
-    replay_.note_damage(fmt::format("{} is truncated or damaged, and a part is left out",
-                                    (path_ / "metadata").string()));
-    replay_.on_lost(Gap::bad_data, 0, 0);
+    sink_.note_damage(fmt::format("{} is truncated or damaged, and a part is left out",
+                                  (path_ / "metadata").string()));
+    sink_.on_lost(Gap::bad_data, 0, 0);
   }
 }
 
@@ -71,8 +71,7 @@ std::vector<std::filesystem::path> UstFolder::stream_files() const {
 }
 
 RecordDecoder& UstFolder::decoder_for(std::uint64_t stream_class) {
-  return decoders_
-      .try_emplace(stream_class, metadata_, metadata_.stream_class(stream_class), replay_)
+  return decoders_.try_emplace(stream_class, metadata_, metadata_.stream_class(stream_class), sink_)
       .first->second;
 }
 

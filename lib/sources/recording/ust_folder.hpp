@@ -11,9 +11,9 @@ namespace clrtap::recording {
 /// A folder that LTTng-UST wrote: a whole trace, or one rotated chunk or snapshot of it.
 class UstFolder {
  public:
-  /// Leaves out the declarations that are damaged, and tells `replay` of them. Throws BadData if
+  /// Leaves out the declarations that are damaged, and tells `sink` of them. Throws BadData if
   /// too little of the metadata is left.
-  UstFolder(const std::filesystem::path& path, const MetadataFile& file, Replay& replay);
+  UstFolder(const std::filesystem::path& path, const MetadataFile& file, Sink& sink);
 
   [[nodiscard]] const ctf::Metadata& metadata() const { return metadata_; }
   /// The same text for all folders of one trace.
@@ -31,7 +31,7 @@ class UstFolder {
   void parse(const MetadataFile& file);
 
   std::filesystem::path path_;
-  Replay& replay_;
+  Sink& sink_;
   ctf::Metadata metadata_;
   std::map<std::uint64_t, RecordDecoder> decoders_;
   std::int64_t frequency_ = 0;

@@ -33,19 +33,19 @@ void add_file(UstFolder& folder, const std::filesystem::path& path, Streams& str
 
 }  // namespace
 
-void add_ust_lanes(std::list<UstFolder>& folders, Replay& replay, Lanes& lanes) {
+void add_ust_lanes(std::list<UstFolder>& folders, Sink& sink, Lanes& lanes) {
   std::map<std::string, Streams> traces;
   for (UstFolder& folder : folders) {
     for (const std::filesystem::path& path : folder.stream_files()) {
-      replay.unless_unreadable(path,
-                               [&] { add_file(folder, path, traces[folder.trace_identity()]); });
+      sink.unless_unreadable(path,
+                             [&] { add_file(folder, path, traces[folder.trace_identity()]); });
     }
   }
   for (auto& [identity, streams] : traces) {
     const auto state = std::make_shared<TraceState>();
     for (auto& [key, files] : streams) {
       std::ranges::stable_sort(files, {}, &StreamFile::begin_time);
-      lanes.push_back(std::make_unique<PacketLane>(state, std::move(files), replay));
+      lanes.push_back(std::make_unique<PacketLane>(state, std::move(files), sink));
     }
   }
 }

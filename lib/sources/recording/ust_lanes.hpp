@@ -8,6 +8,6 @@
 namespace clrtap::recording {
 
 /// Adds a lane for each stream with CLR events in `folders`, which must outlive the lanes.
-void add_ust_lanes(std::list<UstFolder>& folders, Replay& replay, Lanes& lanes);
+void add_ust_lanes(std::list<UstFolder>& folders, Sink& sink, Lanes& lanes);
 
 }  // namespace clrtap::recording

@@ -6,6 +6,7 @@
 
 #include <clocale>
 #include <fstream>
+#include <map>
 
 #include "base/bytes.hpp"
 #include "base/files.hpp"
@@ -35,8 +36,8 @@ class Utf8Locale {
 
 class ZipReader {
  public:
-  ZipReader(const std::filesystem::path& file, std::uint64_t max_entries, Replay& replay)
-      : file_{file}, max_entries_{max_entries}, replay_{replay} {
+  ZipReader(const std::filesystem::path& file, std::uint64_t max_entries, Sink& sink)
+      : file_{file}, max_entries_{max_entries}, sink_{sink} {
     if (!open()) {
       throw BadData{"it cannot be read as a zip: " + error()};
     }
@@ -104,7 +105,7 @@ class ZipReader {
   bool succeeded(bool success) {
     if (!success) {
       broken_ = true;
-      replay_.note_damage("the zip is truncated or damaged: " + error());
+      sink_.note_damage("the zip is truncated or damaged: " + error());
     }
     return success;
   }
@@ -116,7 +117,7 @@ class ZipReader {
   unsigned reopenings_ = 0;
   std::uint64_t max_entries_;
   bool broken_ = false;
-  Replay& replay_;
+  Sink& sink_;
 };
 
 }  // namespace
@@ -128,16 +129,16 @@ ZipLimits ZipLimits::for_file(const std::filesystem::path& zip,
 }
 
 void unpack_traces(const std::filesystem::path& zip, const std::filesystem::path& folder,
-                   const ZipLimits& limits, Replay& replay) {
+                   const ZipLimits& limits, Sink& sink) {
   std::map<std::filesystem::path, std::filesystem::path> targets;
-  for (ZipReader reader{zip, limits.entries, replay}; const auto name = reader.next();) {
+  for (ZipReader reader{zip, limits.entries, sink}; const auto name = reader.next();) {
     if (name->filename() == "metadata") {
       targets.try_emplace(name->parent_path(), folder / std::to_string(targets.size()));
     }
   }
 
   std::uint64_t written = 0;
-  for (ZipReader reader{zip, limits.entries, replay}; const auto name = reader.next();) {
+  for (ZipReader reader{zip, limits.entries, sink}; const auto name = reader.next();) {
     const auto target = targets.find(name->parent_path());
     const std::string file_name = name->filename();
     if (target == targets.end() || file_name.empty() || file_name.starts_with('.')) {
@@ -154,7 +155,7 @@ void unpack_traces(const std::filesystem::path& zip, const std::filesystem::path
                         limits.bytes / mebibyte)};
       }
       file << bytes;
-      replay.show_status(fmt::format("Unpacked {} MiB", written / mebibyte));
+      sink.show_status(fmt::format("Unpacked {} MiB", written / mebibyte));
     }
     if (!file.flush()) {
       throw_errno("cannot unpack into " + folder.string());

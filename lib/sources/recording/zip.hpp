@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sources/recording/replay.hpp"
+#include "sources/recording/sink.hpp"
 
 namespace clrtap::recording {
 
@@ -18,6 +18,6 @@ struct ZipLimits {
 /// CPU samples and symbols. Each such folder gets a number for its name, so no path in the zip
 /// decides where anything goes. A zip that breaks off is noted as damage; one past a limit throws.
 void unpack_traces(const std::filesystem::path& zip, const std::filesystem::path& folder,
-                   const ZipLimits& limits, Replay& replay);
+                   const ZipLimits& limits, Sink& sink);
 
 }  // namespace clrtap::recording

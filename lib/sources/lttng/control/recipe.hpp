@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "clr/tracepoints.hpp"
+#include "clr/catalogue.hpp"
 #include "sources/lttng/relay/settings.hpp"
 
 namespace clrtap::lttng {

@@ -2,7 +2,7 @@
 
 #include "base/log.hpp"
 #include "bridge/status.hpp"
-#include "clr/tracepoints.hpp"
+#include "clr/catalogue.hpp"
 #include "sources/ctf/record_fields.hpp"
 
 namespace clrtap::lttng {
@@ -36,8 +36,8 @@ EventBinding::EventBinding(const ctf::EventClass& event_class, std::size_t point
     fields_ = {event_class.layout.find("id"), event_class.layout.find("missed_since")};
     return;
   }
-  const clr::EventType* type = clr::find_event_type(event_class.name);
-  if (type == nullptr || !type->live) {
+  const clr::EventType* type = clr::find_event_type(event_class.name, /*live_only=*/true);
+  if (type == nullptr) {
     return;
   }
   if (pid_.kind == ctf::Place::Kind::absent) {

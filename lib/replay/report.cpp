@@ -1,4 +1,4 @@
-#include "sources/recording/report.hpp"
+#include "replay/report.hpp"
 
 #include <fmt/chrono.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 namespace {
 
 constexpr std::size_t names_shown = 10;
@@ -186,4 +186,4 @@ std::string report_text(const Outcome& outcome) {
   return text;
 }
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

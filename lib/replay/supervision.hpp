@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 
 /// How a supervised process ended.
 struct Ending {
@@ -21,4 +21,4 @@ std::optional<Ending> fork_and_supervise();
 /// Ends this process by `signal`, so that its own parent sees the true cause.
 [[noreturn]] void end_by(int signal);
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

@@ -7,7 +7,7 @@
 #include "collectors/collector.hpp"
 #include "metrics/rolling.hpp"
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 
 /// What a report says of a process besides its metrics. Its size does not grow with the recording.
 struct History {
@@ -38,4 +38,4 @@ struct Outcome {
   bool complete = true;  // False if a part of the recording could not be read.
 };
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

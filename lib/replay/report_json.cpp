@@ -2,9 +2,9 @@
 #include <boost/json/value.hpp>
 #include <cmath>
 
-#include "sources/recording/report.hpp"
+#include "replay/report.hpp"
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 namespace {
 
 namespace json = boost::json;
@@ -107,4 +107,4 @@ std::string report_json(const Outcome& outcome) {
          '\n';
 }
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "sources/recording/outcome.hpp"
+#include "replay/outcome.hpp"
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 
 /// For a person. Names from apps have their control characters replaced.
 std::string report_text(const Outcome& outcome);
@@ -15,4 +15,4 @@ std::string process_report(const metrics::Subject& process, const History& histo
 /// Every series, and all that the report says besides. docs/replay.md has the layout.
 std::string report_json(const Outcome& outcome);
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

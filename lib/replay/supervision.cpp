@@ -1,4 +1,4 @@
-#include "sources/recording/supervision.hpp"
+#include "replay/supervision.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,7 +9,7 @@
 
 #include "base/files.hpp"
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 namespace {
 
 /// Without those that are ignored, as SIGHUP is under nohup.
@@ -71,4 +71,4 @@ void end_by(int signal) {
   ::_exit(128 + signal);  // The first process of a container is not ended by its own signals.
 }
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

@@ -1,8 +1,8 @@
-#include "sources/recording/outcome.hpp"
+#include "replay/outcome.hpp"
 
 #include <algorithm>
 
-namespace clrtap::recording {
+namespace clrtap::replay {
 
 void History::add(const collectors::Pause& pause) {
   ++pauses;
@@ -19,4 +19,4 @@ std::optional<metrics::Quantiles> History::pause_quantiles() const {
   return pause_lengths_.over({0, second});
 }
 
-}  // namespace clrtap::recording
+}  // namespace clrtap::replay

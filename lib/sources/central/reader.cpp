@@ -1,4 +1,4 @@
-#include "sources/central/collector.hpp"
+#include "sources/central/reader.hpp"
 
 #include "base/archive.hpp"
 #include "base/bytes.hpp"
@@ -25,19 +25,18 @@ std::string label_of(const std::string& name) {
 
 }  // namespace
 
-Collector::Collector(EventLoop& loop, const lttng::Settings& lttng,
-                     const process::Settings& processes, std::string own_prefix,
-                     process::ProcessTable& table, Health& health,
-                     std::function<std::optional<lttng::Space>()> relay_space)
+Reader::Reader(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
+               std::string own_prefix, process::ProcessTable& table, Health& health,
+               std::function<std::optional<lttng::Space>()> relay_space)
     : context_{loop, lttng, table, health},
       processes_{processes},
       own_prefix_{std::move(own_prefix)},
       table_{table},
       relay_space_{std::move(relay_space)} {}
 
-const metrics::Metric& Collector::declaration() { return host_up; }
+const metrics::Metric& Reader::declaration() { return host_up; }
 
-void Collector::configure(const Settings& settings) {
+void Reader::configure(const Settings& settings) {
   const net::HttpServer::Settings listening{.address = settings.listen_address,
                                             .timeout = 5 * second};
   if (!settings.sessions) {
@@ -65,7 +64,7 @@ void Collector::configure(const Settings& settings) {
   settings_ = settings;
 }
 
-void Collector::on_listing(const std::vector<ListedSession>& sessions) {
+void Reader::on_listing(const std::vector<ListedSession>& sessions) {
   std::map<std::string, std::vector<ListedSession>> by_host_name;
   auto& host_by_session = host_by_session_.emplace();
   for (const ListedSession& session : sessions) {
@@ -92,7 +91,7 @@ void Collector::on_listing(const std::vector<ListedSession>& sessions) {
   });
 }
 
-RemoteHost* Collector::host_named(const std::string& name) {
+RemoteHost* Reader::host_named(const std::string& name) {
   if (const auto known = hosts_.find(name); known != hosts_.end()) {
     return &known->second;
   }
@@ -114,7 +113,7 @@ RemoteHost* Collector::host_named(const std::string& name) {
   return &hosts_.try_emplace(name, context_, name, id).first->second;
 }
 
-std::optional<clr::HostId> Collector::former_id(const std::string& label) const {
+std::optional<clr::HostId> Reader::former_id(const std::string& label) const {
   std::optional<clr::HostId> found;
   for (clr::HostId id = 0; id < table_.host_count(); ++id) {
     const process::Host& host = table_.host(id);
@@ -127,7 +126,7 @@ std::optional<clr::HostId> Collector::former_id(const std::string& label) const 
   return found;
 }
 
-void Collector::remove_folders(const std::vector<std::string>& given_up) {
+void Reader::remove_folders(const std::vector<std::string>& given_up) {
   // Only those that clrtap made. A sender needs its folder gone before it can release a stall.
   const std::filesystem::path& directory = context_.settings.relay_directory;
   for (const std::string& name : given_up) {
@@ -150,7 +149,7 @@ void Collector::remove_folders(const std::vector<std::string>& given_up) {
   lttng::remove_session_folders(directory, std::string{lttng::any_session_prefix}, keep, minute);
 }
 
-net::HttpResponse Collector::respond(std::string_view target) const {
+net::HttpResponse Reader::respond(std::string_view target) const {
   namespace verdict = lttng::verdict;
   if (const auto space = target == lttng::ring_share_path ? relay_space_() : std::nullopt) {
     // One more share is this host's own, and one is for the next host to come.
@@ -171,7 +170,7 @@ net::HttpResponse Collector::respond(std::string_view target) const {
                                                 : host->second.verdict_on(listed->first)}};
 }
 
-void Collector::add_samples(std::vector<metrics::Sample>& samples) const {
+void Reader::add_samples(std::vector<metrics::Sample>& samples) const {
   if (!lister_) {
     return;
   }
@@ -182,7 +181,7 @@ void Collector::add_samples(std::vector<metrics::Sample>& samples) const {
   }
 }
 
-lttng::SessionTimes Collector::counted_until() const {
+lttng::SessionTimes Reader::counted_until() const {
   lttng::SessionTimes times;
   for (const auto& [name, host] : hosts_) {
     if (!host.session_name().empty()) {
@@ -192,7 +191,7 @@ lttng::SessionTimes Collector::counted_until() const {
   return times;
 }
 
-void Collector::persist(Archive& archive) {
+void Reader::persist(Archive& archive) {
   std::vector<std::string> names;
   names.reserve(hosts_.size());
   for (const auto& [name, host] : hosts_) {

@@ -12,16 +12,16 @@
 namespace clrtap::central {
 
 /// Reads the sessions that other hosts stream to this host's relay.
-class Collector {
+class Reader {
  public:
   /// Further hosts are not read, and are counted as dropped.
   static constexpr std::size_t max_hosts = 10'000;
 
   /// The settings must outlive it. `own_prefix` starts the names of this host's own sessions.
   /// `relay_space` gives the room that all hosts' rings share.
-  Collector(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
-            std::string own_prefix, process::ProcessTable& table, Health& health,
-            std::function<std::optional<lttng::Space>()> relay_space);
+  Reader(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
+         std::string own_prefix, process::ProcessTable& table, Health& health,
+         std::function<std::optional<lttng::Space>()> relay_space);
 
   /// Starts, changes or stops collecting. Throws std::runtime_error if it cannot listen.
   void configure(const Settings& settings);

@@ -9,7 +9,7 @@ namespace clrtap::eventpipe {
 /// A thread writes an event to each session in turn, and each copy gets its own time, so the two
 /// can fall on either side of a cut. The old session counts its copies from before the cut. The new
 /// one takes up each thread just after the last of those.
-struct Handover {
+struct Splice {
   Nanos both_since = 0;  // Both sessions were recording from here on.
   Nanos cut = 0;
   bool new_is_written_first = false;
