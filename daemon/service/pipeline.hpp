@@ -7,7 +7,7 @@
 #include "export/graphite/graphite_slots.hpp"
 #include "metrics/app_sums.hpp"
 #include "sources/eventpipe/source.hpp"
-#include "sources/lttng/session_keeper.hpp"
+#include "sources/lttng/live_session.hpp"
 
 namespace clrtap {
 
@@ -35,7 +35,7 @@ class Pipeline {
   [[nodiscard]] const inspect::Procfs& procfs() const { return procfs_; }
   Health& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
-  lttng::SessionKeeper& keeper() { return keeper_; }
+  lttng::LiveSession& keeper() { return keeper_; }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   checkpoint::Sections sections();
 
@@ -53,7 +53,7 @@ class Pipeline {
   process::ProcessTable processes_;
   metrics::AppSums app_sums_;
   exporters::GraphiteSlots graphite_slots_;
-  lttng::SessionKeeper keeper_;
+  lttng::LiveSession keeper_;
   eventpipe::Source diagnostics_;
   WorkerThread census_thread_;
   Nanos started_ = monotonic_now();

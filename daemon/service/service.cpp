@@ -191,7 +191,7 @@ net::HttpResponse Service::respond(std::string_view target) {
 }
 
 std::string Service::status() const {
-  const lttng::SessionKeeper& keeper = pipeline_->keeper();
+  const lttng::LiveSession& keeper = pipeline_->keeper();
   if (!state_directory_.problem().empty()) {
     return "not ready: " + state_directory_.problem();
   }

@@ -21,6 +21,8 @@ class WorkerThread {
   /// `done` runs on the event loop. The thread must not be busy.
   void run(std::function<void()> job, Done done);
   [[nodiscard]] bool busy() const { return busy_since_ != never; }
+  /// `never` if it is idle.
+  [[nodiscard]] Nanos busy_since() const { return busy_since_; }
   [[nodiscard]] Nanos busy_for() const { return elapsed(busy_since_, monotonic_now()); }
 
  private:

@@ -27,6 +27,13 @@ struct RecordedHealth final : Health {
   void on_graphite_error() override {}
 };
 
+struct NoSink final : clr::EventSink {
+  void on_event(const clr::Event& /*event*/) override {}
+  void on_progress(clr::HostId /*host*/, Nanos /*time*/) override {}
+};
+
+using Gaps = std::map<Gap, std::uint64_t>;
+
 /// The sample with this Prometheus name, or else Graphite path, and these label values.
 inline std::optional<metrics::Sample> find_sample(const metrics::Subject& subject,
                                                   std::string_view name,

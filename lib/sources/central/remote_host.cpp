@@ -9,7 +9,7 @@
 namespace clrtap::central {
 namespace {
 
-using State = lttng::SessionWatch::State;
+using State = lttng::WatchStatus::State;
 
 /// The relay lists a session a moment before the host has started it.
 constexpr Nanos time_to_start = 2 * second;
@@ -26,9 +26,9 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
   if (reader_ && !client_) {
     read(live_timer_);
   }
-  if (client_ && client_->state() == State::bad_data) {
-    log::warning("host {}: {}", name_, client_->cause());
-  } else if (client_ && client_->state() == State::ended) {
+  if (status().state == State::bad_data) {
+    log::warning("host {}: {}", name_, status().cause);
+  } else if (status().state == State::ended) {
     drop_session();
   }
 
@@ -42,19 +42,19 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
   if (newest != nullptr && !reader_) {
     switch_to(*newest);
   } else if (newest != nullptr && newest->name != reader_->name()) {
-    const Nanos now = monotonic_now();
+    const Nanos now = context_.clock();
     handover_began_ = std::min(handover_began_, now);
     // A session that is no longer listed has ended, and is simply read to its end.
-    if (!reader_->is_handing_over() && is_listed(reader_->name()) && client_->is_caught_up()) {
+    if (!reader_->is_handing_over() && is_listed(reader_->name()) && status().is_caught_up) {
       reader_->begin_handover(reader_->newest_time() + time_to_start + live_timer_);
     }
     if ((reader_->is_handing_over() && reader_->is_drained()) ||
-        client_->state() == State::bad_data || elapsed(handover_began_, now) > handover_patience) {
+        status().state == State::bad_data || elapsed(handover_began_, now) > handover_patience) {
       switch_to(*newest);
     }
   }
   if (reader_) {
-    last_session_at_ = monotonic_now();
+    last_session_at_ = context_.clock();
     for (const ListedSession& session : sessions) {
       if (newest != nullptr && session.id < newest->id && session.name != reader_->name() &&
           std::ranges::count(given_up_, session.name) == 0) {
@@ -68,7 +68,7 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
 void RemoteHost::switch_to(const ListedSession& next) {
   auto successor = new_reader(next.name);
   if (reader_ && reader_->is_handing_over() && reader_->is_drained()) {
-    if (client_->state() == State::stalled) {
+    if (status().state == State::stalled) {
       context_.health.on_gap(Gap::stalled_buffer);
       log::warning("host {}: a stalled session has been replaced", name_);
     }
@@ -129,7 +129,11 @@ void RemoteHost::read(Nanos live_timer) {
   live_timer_ = live_timer;
   lttng::Settings settings = context_.settings;
   settings.stall_timeout = std::max(settings.stall_timeout, 4 * live_timer);
-  client_ = std::make_unique<lttng::LiveClient>(context_.loop, settings, *reader_, [] {});
+  client_ = context_.read(context_.loop, settings, *reader_);
+}
+
+lttng::WatchStatus RemoteHost::status() const {
+  return client_ ? client_->status() : lttng::WatchStatus{State::connecting};
 }
 
 std::string_view RemoteHost::verdict_on(const std::string& session) const {
@@ -140,7 +144,7 @@ std::string_view RemoteHost::verdict_on(const std::string& session) const {
   if (!client_ || session != reader_->name()) {
     return verdict::waiting;
   }
-  if (client_->state() == State::stalled || client_->state() == State::bad_data) {
+  if (status().state == State::stalled || status().state == State::bad_data) {
     return verdict::stalled;  // A new session is the cure for either.
   }
   if (!is_up()) {
@@ -150,10 +154,10 @@ std::string_view RemoteHost::verdict_on(const std::string& session) const {
                                                                               : verdict::reading;
 }
 
-bool RemoteHost::is_up() const { return client_ && client_->state() == State::reading; }
+bool RemoteHost::is_up() const { return status().state == State::reading; }
 
 Nanos RemoteHost::time_without_session() const {
-  return reader_ ? 0 : elapsed(last_session_at_, monotonic_now());
+  return reader_ ? 0 : elapsed(last_session_at_, context_.clock());
 }
 
 void RemoteHost::persist(Archive& archive) {

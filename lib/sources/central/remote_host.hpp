@@ -20,10 +20,17 @@ class RemoteHost {
     const lttng::Settings& settings;
     clr::EventSink& sink;
     Health& health;
+    std::function<Nanos()> clock = monotonic_now;
+    /// Starts reading a session from the relay.
+    std::function<std::unique_ptr<lttng::SessionWatch>(EventLoop&, const lttng::Settings&,
+                                                       lttng::SessionReader&)>
+        read = [](auto& loop, const auto& settings, auto& session) {
+          return std::make_unique<lttng::LiveClient>(loop, settings, session, [] {});
+        };
   };
 
   RemoteHost(Context context, std::string name, clr::HostId id)
-      : context_{context}, name_{std::move(name)}, id_{id} {}
+      : context_{std::move(context)}, name_{std::move(name)}, id_{id} {}
 
   /// `sessions` are the host's that the relay has now. Returns those that have just been given up.
   std::vector<std::string> follow(const std::vector<ListedSession>& sessions);
@@ -50,6 +57,8 @@ class RemoteHost {
   void read(Nanos live_timer);
   void switch_to(const ListedSession& next);
   void drop_session();
+  /// As if the relay were being connected to, while there is no client.
+  [[nodiscard]] lttng::WatchStatus status() const;
   void on_heartbeat(const lttng::Heartbeat& heartbeat);
 
   Context context_;
@@ -59,11 +68,11 @@ class RemoteHost {
   Nanos clock_offset_ = 0;
 
   std::unique_ptr<lttng::SessionReader> reader_;
-  std::unique_ptr<lttng::LiveClient> client_;
+  std::unique_ptr<lttng::SessionWatch> client_;
   Nanos live_timer_ = 0;
   std::vector<std::string> given_up_;  // While the relay still has them.
   Nanos counted_until_ = 0;            // Of a session that has ended.
-  Nanos last_session_at_ = monotonic_now();
+  Nanos last_session_at_ = context_.clock();
   Nanos handover_began_ = never;
   Nanos loss_known_until_ = 0;  // A gap has been counted for whatever was lost before this.
 };

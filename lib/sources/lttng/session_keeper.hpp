@@ -4,140 +4,115 @@
 #include <memory>
 #include <optional>
 
-#include "base/worker_thread.hpp"
-#include "net/http_poller.hpp"
 #include "sources/lttng/control/control.hpp"
-#include "sources/lttng/control/daemons.hpp"
-#include "sources/lttng/delivery/delivery_check.hpp"
 #include "sources/lttng/live/session_reader.hpp"
 #include "sources/lttng/live/session_watch.hpp"
-#include "sources/lttng/renewal_policy.hpp"
 
 namespace clrtap::lttng {
 
-/// Keeps one live session running and read, whatever happens to it or to LTTng's daemons.
+/// Decides how to keep one live session running and read, whatever happens to it or to LTTng's
+/// daemons. It has no I/O and no clock: facts and the time go in, and decisions come out.
 ///
 /// Every cure is the same: start a new session, read the old one up to that moment, and destroy it.
 /// Each outage is counted once, as a gap, under the first cause that was noticed.
 class SessionKeeper {
  public:
-  struct Hooks {
-    /// The session being read has changed, and the old one is about to be destroyed.
-    std::function<void()> on_new_session;
-    /// An outage is over, and nothing is known of the time before `since`.
-    std::function<void(Nanos since)> on_observing;
-    /// The families that the session feeds, which lag behind the config while a renewal waits.
-    std::function<void(clr::Families)> on_families;
-    DeliveryCheck::Hooks delivery;
+  struct Facts {
+    Nanos now = 0;
+    WatchStatus watch;
+    Nanos command_began = never;  // The one that the session daemon is working on, if any.
+  };
+  enum class Step : std::uint8_t {
+    wait,
+    survey,            // Ask the session daemon for its sessions, and call on_survey().
+    read_new_session,  // Close the watch, call take_over(), and watch the new session().
   };
 
-  SessionKeeper(EventLoop& loop, Settings settings, const std::filesystem::path& state_directory,
-                clr::EventSink& sink, Health& health, Hooks hooks);
+  /// What the session daemon has said.
+  struct Survey {
+    std::vector<control::SessionState> sessions;
+    bool is_intact = true;  // Nobody has disabled a part of the session.
+  };
+  struct Verdict {
+    enum Action : std::uint8_t { wait, destroy_strays, start_first, replace, keep };
+    Action action = wait;
+    std::vector<std::string> strays;  // Sessions of this clrtap's that are not the one being read.
+    bool session_exists = false;
+    bool is_recording = false;  // So a replacement can take over without a break.
+  };
 
-  /// Call persist() first to resume.
-  void start(clr::Families families);
-  /// Replaces the session, without a gap, if it would now be made differently.
-  void reconfigure(const Settings& settings, clr::Families families);
+  /// `settings` must outlive the keeper. The names of its sessions start with `prefix`.
+  SessionKeeper(const Settings& settings, std::string prefix, ReadContext context)
+      : settings_{settings}, prefix_{std::move(prefix)}, context_{std::move(context)} {}
+
+  /// Called once the session is being read, after the start and after each outage. With
+  /// `after_gap`, events from before `now` are known to be missing.
+  std::function<void(Nanos now, bool after_gap)> on_reading = [](Nanos, bool) {};
+
+  Step step(const Facts& facts);
+  /// How long to wait for the next step(), unless something happens.
+  [[nodiscard]] Nanos rest(const Facts& facts) const;
+  /// Brings the next survey forward to `time`.
+  void survey_by(Nanos time) { next_survey_ = std::min(next_survey_, time); }
+  /// For every survey, with a result or without.
+  void on_survey_ended(Nanos began, const Facts& facts);
+  Verdict on_survey(const Survey& survey, const Facts& facts);
+  /// One that `is_starting` is no outage unless there has been a session.
+  void on_daemon_missing(Gap reason, const std::string& problem, bool is_starting, Nanos now);
+  /// A `seamless` one began while the old session was still recording.
+  void on_session_started(std::string name, std::uint64_t fingerprint, bool seamless, Nanos now);
+  void on_start_failed(const std::string& error, Nanos now);
+  void take_over(const Facts& facts);
+  /// Counts a gap, unless an outage is under way already, and logs the problem if it is new.
+  void begin_outage(Gap reason, const std::string& problem);
+
+  /// Stops counting at `now`, so that the session can be read to its end.
+  void begin_closing(Nanos now);
+  /// Delivers what still waits, and forgets the session.
+  void close(const WatchStatus& watch);
 
   /// Whether the session is active, and is being read.
-  [[nodiscard]] bool is_reading() const;
-  /// Whether an app started now would be seen in full.
-  [[nodiscard]] bool is_ready() const { return is_reading() && delivery_.problem().empty(); }
-  /// Why it is not ready.
-  [[nodiscard]] std::string problem() const {
-    return problem_.empty() ? delivery_.problem() : problem_;
-  }
-  /// Null if there is no session. There may be one that an earlier run left.
-  [[nodiscard]] const SessionReader* session() const { return reader_.get(); }
-  [[nodiscard]] const RollCall& roll() const { return delivery_.roll(); }
-  [[nodiscard]] DeliveryReport report() const;
-
-  /// Replaces the session without a gap, because its files in the relay's folder have gone.
-  void renew_session() {
-    files_removed_ = true;
-    next_survey_ = 0;
-  }
-  void restore_state_files() { daemons_.restore_files(); }
-
-  /// Stops reading. The session is left for the next run, unless this is `for_good` or one of the
-  /// daemons is ours and ends now. Takes about three seconds at most. False if the session
-  /// was to be destroyed, but the session daemon did not answer.
-  bool stop(bool for_good);
+  [[nodiscard]] bool is_reading(const Facts& facts) const;
+  /// False before the session is first read, and in an outage. A seamless renewal is neither.
+  [[nodiscard]] bool is_observing() const { return has_read_ && !in_outage_; }
+  /// Why the session is not being read. Empty if it is.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  /// Null if there is none. There may be one that an earlier run left.
+  [[nodiscard]] SessionReader* session() const { return reader_.get(); }
+  /// That of the recipe from which the session was made.
+  [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
+  /// The latest session in which a buffer stalled, which has to be destroyed in a special way.
+  [[nodiscard]] const std::string& stalled_session() const { return stalled_session_; }
   void persist(Archive& archive);
 
  private:
-  struct Survey {
-    bool relay_listens = false;
-    bool is_intact = true;
-    std::optional<control::Channel> channel;
-    Room room;
-    std::optional<std::vector<control::SessionState>> sessions;
-  };
   struct Successor {
     std::string name;
     std::uint64_t fingerprint = 0;
     Nanos started = 0;
-    bool seamless = false;  // The old session was recording up to `started`.
+    bool seamless = false;
     void persist(Archive& archive);
   };
 
-  void step();
-  void watch_client();
-  void watch_apps();
-  void on_session_daemon_silent();
-  void survey();
-  void on_survey(const Survey& survey);
-  bool have_daemons(const Survey& survey);
-  [[nodiscard]] Room room_for_a_session(Room measured) const;
-  [[nodiscard]] std::uint64_t users_with_buffers() const;
-  void check_buffers(const Room& room);
-  void renew_if_worthwhile(const Room& room);
-  void replace_broken_session(const Room& room, bool exists, bool seamless);
-  void start_successor(const Room& room, bool seamless);
-  void take_over();
-  void destroy(std::vector<std::string> names);
-  void begin_reading();
-  void go_blind(Gap reason, const std::string& problem);
-  void remove_old_folders();
-  std::unique_ptr<SessionReader> new_reader(const std::string& name, Nanos started);
+  void check_watch(const WatchStatus& watch);
+  /// Whether the session has to be replaced. If it has, an outage has begun.
+  bool is_broken(const Facts& facts);
 
-  EventLoop& loop_;
-  Settings settings_;
-  Recipe recipe_;
+  const Settings& settings_;
   std::string prefix_;
-  std::string local_prefix_;
-  clr::EventSink& sink_;
-  Health& health_;
-  Hooks hooks_;
-  Daemons daemons_;
-  WorkerThread control_;
-  DeliveryCheck delivery_;
-  RenewalPolicy policy_;
+  ReadContext context_;
 
   std::unique_ptr<SessionReader> reader_;
   std::uint64_t fingerprint_ = 0;
-  std::unique_ptr<SessionWatch> client_;
   std::optional<Successor> successor_;
   std::string stalled_session_;
-  std::optional<control::Channel> channel_;  // By the latest survey that found the session.
-  std::set<std::uint32_t> users_seen_;       // In /proc, since the session began.
-  std::optional<HttpPoller> share_poller_;
-  std::optional<std::uint64_t> ring_share_;
-  bool has_asked_for_share_ = false;
-  std::vector<std::string> size_problems_;
 
-  Nanos started_ = monotonic_now();
   Nanos next_survey_ = 0;
   Nanos trust_stalls_from_ = 0;
-  bool session_confirmed_ = false;        // By the last word from the session daemon.
-  unsigned surveys_without_streams_ = 0;  // In a row.
-  bool waits_for_paused_apps_ = false;
-  bool files_removed_ = false;
-  bool awaits_scan_ = false;  // The latest survey could decide nothing without one.
-  bool has_adopted_session_ = false;
-  bool has_observed_ = false;
+  bool is_confirmed_ = false;  // The session daemon's latest word was that the session is sound.
+  bool has_read_ = false;
+  bool has_started_afresh_ = false;
   bool in_outage_ = false;
-  bool stopping_ = false;
   std::string problem_ = "starting";
 };
 

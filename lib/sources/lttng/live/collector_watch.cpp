@@ -26,16 +26,16 @@ void CollectorWatch::on_verdict(std::string_view word) {
   if (const Nanos silence = elapsed(std::exchange(last_answer_, now), now); silence > 2 * second) {
     trust_stalls_from_ = now + std::min(silence, longest_backoff) + (2 * second);
   }
-  superseded_ = word == verdict::superseded;
-  crowded_ = word == verdict::crowded;
+  status_.is_drained = word == verdict::superseded;
+  status_.advises_renewal = word == verdict::crowded;
   last_known_ = word == verdict::unknown ? last_known_ : now;
 
-  if (word == verdict::reading || crowded_ ||
+  if (word == verdict::reading || status_.advises_renewal ||
       (word == verdict::stalled && now < trust_stalls_from_)) {
     enter(State::reading);
   } else if (word == verdict::stalled) {
     enter(State::stalled);
-  } else if (superseded_) {
+  } else if (status_.is_drained) {
     enter(State::superseded, "the collector reads a later session under this host's name");
   } else if (word != verdict::unknown) {
     enter(State::connecting);

@@ -28,14 +28,9 @@ class CollectorWatch final : public SessionWatch {
   CollectorWatch(EventLoop& loop, const Settings& settings, const std::string& session,
                  std::function<void()> on_change);
 
-  [[nodiscard]] bool is_drained() const override { return superseded_; }
-  [[nodiscard]] bool advises_renewal() const override { return crowded_; }
-
  private:
   void on_verdict(std::string_view word);
 
-  bool superseded_ = false;
-  bool crowded_ = false;
   Nanos last_answer_ = monotonic_now();
   Nanos last_known_ = monotonic_now();
   Nanos trust_stalls_from_ = 0;

@@ -25,7 +25,7 @@ struct LiveClient::Connection {
         timer{context} {}
 
   static Task<> run(std::shared_ptr<Connection> self) {
-    while (self->owner != nullptr && self->owner->state() != State::ended) {
+    while (self->owner != nullptr && self->owner->status_.state != State::ended) {
       self->greeted_at = never;
       try {
         co_await self->read();
@@ -64,7 +64,7 @@ struct LiveClient::Connection {
       greeted_at = std::min(greeted_at, monotonic_now());
       if (viewer.is_round_over()) {
         owner->enter(viewer.has_stalled_stream() ? State::stalled : State::reading);
-        caught_up = viewer.rest() > 0;
+        owner->status_.is_caught_up = viewer.rest() > 0;
         input.shrink_if_idle();
         co_await pause(timer, viewer.rest());
         if (owner == nullptr) {
@@ -94,6 +94,7 @@ struct LiveClient::Connection {
       state = State::bad_data;
     }
     if (owner != nullptr) {
+      owner->status_.is_caught_up = false;
       owner->enter(state, "relay at " + settings.relay.live().text() + ": " + cause);
     }
   }
@@ -103,7 +104,6 @@ struct LiveClient::Connection {
   LiveClient* owner;
   TcpClient client;
   asio::steady_timer timer;
-  bool caught_up = false;
   Nanos greeted_at = never;
   unsigned brief_connections = 0;  // In a row.
 };
@@ -120,8 +120,10 @@ LiveClient::~LiveClient() {
   connection_->client.close();
 }
 
-bool LiveClient::is_drained() const { return connection_->session.is_drained(); }
-
-bool LiveClient::is_caught_up() const { return is_attached() && connection_->caught_up; }
+WatchStatus LiveClient::status() const {
+  WatchStatus now = status_;
+  now.is_drained = connection_->session.is_drained();
+  return now;
+}
 
 }  // namespace clrtap::lttng

@@ -15,9 +15,7 @@ class LiveClient final : public SessionWatch {
              std::function<void()> on_change);
   ~LiveClient() override;
 
-  [[nodiscard]] bool is_drained() const override;
-  /// Whether the last round read all that the relay had.
-  [[nodiscard]] bool is_caught_up() const;
+  [[nodiscard]] WatchStatus status() const override;
 
  private:
   struct Connection;

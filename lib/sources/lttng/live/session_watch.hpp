@@ -7,18 +7,35 @@
 
 namespace clrtap::lttng {
 
-/// Knows how one session fares at the relay: by reading it, or by asking the collector that does.
-class SessionWatch {
- public:
+/// How one session fares at the relay.
+struct WatchStatus {
   enum class State : std::uint8_t {
     connecting,
     reading,
-    stalled,
-    unreachable,
+    stalled,      // Some stream gives neither data nor a sign of life.
+    unreachable,  // The relay, or a sender's collector.
     bad_data,
-    ended,
-    superseded
+    ended,       // The relay does not have the session.
+    superseded,  // A sender's collector reads a later session of this host.
   };
+
+  State state = State::ended;
+  Nanos since = 0;
+  std::string cause;  // Why it is not attached.
+  /// Another session has taken over, and all that counts of this one has been read.
+  bool is_drained = false;
+  bool is_caught_up = false;     // The latest round has read all that the relay had.
+  bool advises_renewal = false;  // A sender's collector does, though it is reading this session.
+
+  [[nodiscard]] bool is_attached() const {
+    return state == State::reading || state == State::stalled;
+  }
+};
+
+/// Keeps a WatchStatus current: by reading the session, or by asking the collector that does.
+class SessionWatch {
+ public:
+  using State = WatchStatus::State;
 
   /// `on_change` is posted to the loop whenever the state has changed.
   SessionWatch(EventLoop& loop, std::function<void()> on_change)
@@ -27,34 +44,23 @@ class SessionWatch {
   SessionWatch& operator=(const SessionWatch&) = delete;
   virtual ~SessionWatch() = default;
 
-  [[nodiscard]] State state() const { return state_; }
-  [[nodiscard]] bool is_attached() const {
-    return state_ == State::reading || state_ == State::stalled;
-  }
-  [[nodiscard]] Nanos time_in_state() const { return elapsed(since_, monotonic_now()); }
-  /// Why it is not attached.
-  [[nodiscard]] const std::string& cause() const { return cause_; }
-  /// Whether all that counts has been read, now that another session has taken over.
-  [[nodiscard]] virtual bool is_drained() const = 0;
-  /// For a sender: whether the collector advises a new session, though this one is being read.
-  [[nodiscard]] virtual bool advises_renewal() const { return false; }
+  [[nodiscard]] virtual WatchStatus status() const { return status_; }
 
  protected:
   void enter(State state, std::string cause = {}) {
-    cause_ = std::move(cause);
-    if (state != state_) {
-      state_ = state;
-      since_ = monotonic_now();
+    status_.cause = std::move(cause);
+    if (state != status_.state) {
+      status_.state = state;
+      status_.since = monotonic_now();
       loop_.post(on_change_);
     }
   }
 
+  WatchStatus status_{State::connecting, monotonic_now()};
+
  private:
   EventLoop& loop_;
   std::function<void()> on_change_;
-  State state_ = State::connecting;
-  Nanos since_ = monotonic_now();
-  std::string cause_;
 };
 
 }  // namespace clrtap::lttng
