@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 
 from harness.app import App, traced
 from harness.daemon import STATE, Daemon
@@ -25,6 +26,7 @@ def test_counted_plus_lost_equals_emitted_when_buffers_overflow(machine):
     app.do("throw=1")
     daemon.caught_up()
     consumer = next(pid for pid, name in machine.processes().items() if name == "lttng-consumerd")
+    time.sleep(5.3 - time.monotonic() % 5)  # So that no heartbeat is among the lost events.
     os.kill(consumer, signal.SIGSTOP)
     app.do("throw=30000")
     os.kill(consumer, signal.SIGCONT)

@@ -92,8 +92,9 @@ void RingTrimmer::step() {
     return;
   }
   // Whatever has gone since the latest trim is taken to have gone into the rings.
-  const bool is_short = space_ && free_space(relay_directory_).value_or(0) < space_->total() / 2;
-  if (!is_short && monotonic_now() < next_trim_) {
+  const std::uint64_t free = free_space(relay_directory_).value_or(0);
+  const bool is_short = space_ && free < space_->total() / 2;
+  if (monotonic_now() < next_trim_ && !(is_short && free < space_->free)) {
     return;
   }
   const auto space = std::make_shared<std::optional<Space>>();
