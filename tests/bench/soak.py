@@ -16,7 +16,7 @@ from harness.daemon import STATE, Daemon
 from harness.lttng import sessions, shared_memory_in_use
 from harness.machine import ALICE, BOB, CLRTAP, SOURCE, WORKLOAD
 from harness.room import resize
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 from measuring import machine, memory_bytes
 from soak_faults import Faults
 
@@ -94,7 +94,7 @@ class Soak:
             highest = count
             if self.share_done() >= next_sample:
                 next_sample += 1 / 15
-                eventually(self.sample)
+                eventually_passes(self.sample)
 
     def run(self):
         began = time.time()

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from harness.machine import BUILD, CLONE_NEWNET, libc, require
-from harness.waiting import eventually
+from harness.waiting import NotYet, eventually
 
 
 class Booted:
@@ -42,7 +42,8 @@ class Booted:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         shell = self.start("sh", "-ec", script, stdin=subprocess.DEVNULL, **pipes)
         output = shell.communicate(timeout=300)[0]
-        assert shell.returncode == status, f"{script}\n{output}"
+        if shell.returncode != status:
+            raise NotYet(f"{script}\n{output}")  # Services that are starting make commands fail.
         return output.strip()
 
     def show(self, unit, name):

@@ -8,7 +8,7 @@ from harness.app import DIES_IN_MID_WRITE, assert_exact, traced
 from harness.daemon import Daemon
 from harness.hosts import COLLECTOR, Host, Network
 from harness.lttng import live_session_commands
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def senders(network, *names):
 
 def await_exact(collector, host, app, timeout=20):
     labels = {"host": host.name, "app": "Workload", "pid": app.pid}
-    eventually(lambda: assert_exact(collector.scrape(), app.account, **labels), timeout, 0.3)
+    eventually_passes(lambda: assert_exact(collector.scrape(), app.account, **labels), timeout, 0.3)
 
 
 def test_three_hosts_count_exactly_also_after_one_is_cut_off(network, collector):

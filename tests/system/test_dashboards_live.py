@@ -7,7 +7,7 @@ from harness import shop as known
 from harness.daemon import Daemon
 from harness.hosts import Host, Network
 from harness.stack import SCRAPED, UNREACHABLE, Stack
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 BACKENDS = ("prometheus", "graphite")
 DASHBOARDS = ("fleet", "application", "pipeline")
@@ -16,7 +16,7 @@ CENTRAL_PANEL = "Hosts behind a collector"
 
 
 def soon(check, *arguments):
-    eventually(lambda: check(*arguments), timeout=60, interval=1)
+    eventually_passes(lambda: check(*arguments), timeout=60, interval=1)
 
 
 def about(rate):
@@ -143,4 +143,8 @@ def test_hosts_behind_a_central_collector(machine, stack):
     hosts[0].plug("down")
     for backend in BACKENDS:
         soon(check_one_is_silent, backend)
-    soon(lambda: stack.graphite_alert("ClrtapHostSilent") == {"far-1": True, "far-2": False})
+
+    def check_the_alert():
+        assert stack.graphite_alert("ClrtapHostSilent") == {"far-1": True, "far-2": False}
+
+    soon(check_the_alert)

@@ -12,7 +12,7 @@ from harness.daemon import Daemon
 from harness.doctor import Diagnosis
 from harness.lttng import lttng, sessions
 from harness.machine import ALICE, CLRTAP, SOURCE
-from harness.waiting import eventually, listens
+from harness.waiting import eventually, eventually_passes, listens
 from test_web_security import TLS, bcrypt, configured, make_certificate, start
 
 NOTHING_RUNS = ("no-session-daemon", "no-relay", "not-running")
@@ -145,7 +145,7 @@ def test_a_guarded_daemon_is_unchecked_and_not_at_fault(machine, guard):
         diagnosis = Diagnosis(machine, "--config", daemon.config_file)
         assert diagnosis.only() is None and "wants TLS or a password" in diagnosis.text
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def test_with_tops_variables_a_guarded_daemon_is_checked_in_full(machine):

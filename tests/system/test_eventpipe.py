@@ -15,7 +15,7 @@ from harness.diagnostics import (
     runtime_major,
 )
 from harness.machine import ALICE, BOB, DOTNET
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 pytestmark = [pytest.mark.every_runtime, needs_net6]
 
@@ -44,7 +44,7 @@ def test_types_and_counts_equal_the_first_chance_handlers(daemon, app):
         assert_exact(scrape, account)
         return scrape
 
-    scrape = eventually(check)
+    scrape = eventually_passes(check)
     assert sum(scrape.by("method", "dotnet_exceptions_by_method_total").values()) == sum(
         types.values()
     )
@@ -65,7 +65,7 @@ def test_sync_over_async_shows_threads_a_queue_and_adjustments(daemon, app):
         reasons = scrape.by("reason", "dotnet_thread_pool_adjustments_total")
         assert reasons["starvation"] + reasons["cooperative_blocking"] > 0
 
-    eventually(is_starved)
+    eventually_passes(is_starved)
     account = app.do("release" + (" contend-lock=7" if runtime_major() >= 9 else " contend=7"))
 
     def has_recovered():
@@ -77,7 +77,7 @@ def test_sync_over_async_shows_threads_a_queue_and_adjustments(daemon, app):
         assert waits - before.sum("dotnet_monitor_lock_contentions_total") >= 7
         assert waits <= app.do("")["contentions"]
 
-    eventually(has_recovered)
+    eventually_passes(has_recovered)
 
 
 def test_a_running_stock_app_is_attached_and_counted_from_then_on(machine):
@@ -99,7 +99,7 @@ def test_a_running_stock_app_is_attached_and_counted_from_then_on(machine):
         assert scrape.sum("dotnet_gc_pause_duration_seconds_count") >= 3
         return scrape
 
-    scrape = eventually(check)
+    scrape = eventually_passes(check)
     allocated = scrape.sum("dotnet_gc_heap_total_allocated_bytes_total")
     assert allocated == pytest.approx(since["allocated"], rel=0.01)
     assert scrape.sum("dotnet_gc_last_collection_heap_size_bytes") > 0

@@ -5,9 +5,17 @@ import signal
 import pytest
 from harness.app import SMALL_HEAP, assert_exact
 from harness.daemon import Daemon
-from harness.diagnostics import BY_TYPE, OPTED_IN, PORTS, STOCK, DiagnosedApp, needs_net6
+from harness.diagnostics import (
+    BY_TYPE,
+    OPTED_IN,
+    PORTS,
+    STOCK,
+    DiagnosedApp,
+    needs_net6,
+    runtime_major,
+)
 from harness.machine import CLRTAP
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes, invariant
 
 pytestmark = [pytest.mark.every_runtime, needs_net6]
 
@@ -20,9 +28,19 @@ def without_event_log(machine):
     return PORTS | dict(line.split("=", 1) for line in lines if line.startswith("LD_"))
 
 
+def throws_counted(daemon, app):
+    """How many of the app's `throw` steps are counted by type, once all that can arrive has."""
+    marker = {"error_type": "System.Exception"}
+    app.wait_until_traced(daemon).do("throw-types=10")
+    eventually(lambda: daemon.scrape().sum(BY_TYPE, **marker) == 10)
+    return daemon.scrape().sum(BY_TYPE, error_type="System.InvalidOperationException")
+
+
 @pytest.mark.parametrize("source", ["both", "eventpipe"])
 def test_renewal_neither_loses_nor_doubles(machine, source):
-    daemon = Daemon(machine, log_level="debug", diagnostics={"renew_after_threads": 10}).start()
+    # On .NET 6 this load fills the default buffer if clrtap gets no CPU for half a second.
+    settings = {"renew_after_threads": 10, "buffer_size": "256MiB"}
+    daemon = Daemon(machine, log_level="debug", diagnostics=settings).start()
     command, env = (OPTED_IN, {}) if source == "both" else (STOCK, without_event_log(machine))
     app = DiagnosedApp(machine, command, env).wait_until_traced(daemon)
     threads = len(app.threads())
@@ -35,12 +53,12 @@ def test_renewal_neither_loses_nor_doubles(machine, source):
 
     def check():
         scrape = daemon.caught_up()
+        invariant(scrape.gaps() == {}, scrape.gaps())
         assert_exact(scrape, app.account)
         assert scrape.sum(BY_TYPE) == app.account["exceptions"]
-        assert scrape.gaps() == {}
         assert len(app.threads()) <= threads + 1, "the old sessions have ended"
 
-    eventually(check)
+    eventually_passes(check)
     assert ("now takes every event" in daemon.log()) == (source == "eventpipe")
 
 
@@ -73,12 +91,12 @@ def test_lttng_keeps_counts_exact_while_clrtap_is_killed(machine, services):
     app.begin("throw-paced=20000")
     daemon.start()
     app.finish()
-    app.wait_until_traced(daemon).do("throw-types=10 collect=0")
+    app.wait_until_traced(daemon).do("throw=7 collect=0")
 
-    eventually(lambda: daemon.scrape().sum(BY_TYPE, error_type="System.Exception") == 10)
+    # The session began at some point in the 20,000, and after the 30.
+    assert 100 + 7 <= throws_counted(daemon, app) <= 100 + 20000 + 7
     scrape = daemon.caught_up()
     assert_exact(scrape, app.account)
-    assert scrape.sum(BY_TYPE) <= app.account["exceptions"] - 30
     assert scrape.gaps() == {"diagnostics_lost": 1}
     app.exit()
 
@@ -96,17 +114,21 @@ def test_a_restart_does_not_let_in_lttngs_copies(machine, services):
 
 
 def test_an_app_does_not_grow_with_the_threads_that_have_ended(machine):
-    daemon = Daemon(machine, diagnostics={"renew_after_threads": 200}).start()
+    daemon = Daemon(machine, log_level="debug", diagnostics={"renew_after_threads": 200}).start()
     app = DiagnosedApp(machine, env=SMALL_HEAP).wait_until_traced(daemon)
 
-    def heap_after_threads():
-        """The least of a few readings, as the sessions' own memory comes and goes."""
-        return min(app.do("threads-paced=2000 collect=2") and app.native_heap() for _ in range(4))
+    def heap_after(threads):
+        """A session holds memory for the threads that it has seen, so the heap is read just after a
+        renewal, and with a session that is known to work."""
+        app.do(f"threads-paced={threads}")
+        app.wait_until_traced(daemon)
+        renewals = daemon.log().count("renewal")
+        eventually(lambda: app.do("threads=5") and daemon.log().count("renewal") > renewals, 60)
+        app.do("collect=2")
+        return app.wait_until_traced(daemon).native_heap()
 
-    app.do("threads-paced=4000")
-    before = heap_after_threads()
-    app.do("threads-paced=8000")
-    assert heap_after_threads() - before < 3 * MEBIBYTE  # The runtime's leak would be 10.
+    before = heap_after(4000)
+    assert abs(heap_after(16000) - before) < 3 * MEBIBYTE  # The runtime's leak would be 10.
 
 
 @pytest.mark.parametrize("steps", ["throw=100000", "threads=300", "throw-amid-churn=1500"])
@@ -125,7 +147,8 @@ def test_a_renewed_session_still_reports_an_overflow(machine, steps):
     account = app.do(steps)
     daemon.process.send_signal(signal.SIGCONT)
     eventually(lambda: "diagnostics_overflow" in daemon.scrape().gaps())
-    assert daemon.scrape().sum(BY_TYPE) < account["exceptions"]
+    counted = throws_counted(daemon, app)
+    assert 40 < counted < account["exceptions"], "what the buffer held is counted, and no more"
 
 
 def test_a_stopped_clrtap_costs_bounded_memory_and_counts_the_loss(machine):
@@ -139,12 +162,12 @@ def test_a_stopped_clrtap_costs_bounded_memory_and_counts_the_loss(machine):
     assert app.resident_bytes() < when_full + 8 * MEBIBYTE
     daemon.process.send_signal(signal.SIGCONT)
 
-    def check():
-        app.do("throw=1")  # A loss shows at the thread's next event.
-        scrape = daemon.scrape()
-        assert scrape.sum(BY_TYPE) + scrape.sum("clrtap_lost_events_total") >= account["exceptions"]
-        assert scrape.sum(BY_TYPE) < account["exceptions"]
-        assert "diagnostics_overflow" in scrape.gaps()
-
-    eventually(check)
+    missed = account["exceptions"] - throws_counted(daemon, app)
+    scrape = daemon.scrape()
+    assert 0 < missed < account["exceptions"]
+    assert set(scrape.gaps()) == {"diagnostics_overflow"}
+    # Before .NET 10 a session cannot leave out the ends of a throw and of a catch. The GC's events
+    # and the polled counters are lost too.
+    lost_throws = scrape.sum("clrtap_lost_events_total") / (2 if runtime_major() >= 10 else 4)
+    assert missed - 1 <= lost_throws <= missed * 1.02
     app.exit()

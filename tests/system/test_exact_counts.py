@@ -9,7 +9,7 @@ from harness.app import GC_MODES, App, allocated, assert_exact, traced
 from harness.backends import Carbon, Prometheus
 from harness.daemon import Daemon
 from harness.machine import ALICE, BOB
-from harness.waiting import eventually
+from harness.waiting import eventually_passes
 
 pytestmark = pytest.mark.every_runtime
 
@@ -44,8 +44,8 @@ def test_counts_reach_whisper_and_prometheus(machine, mode):
         query = f"sum(dotnet_gc_heap_total_allocated_bytes_total{{{process}}})"
         assert prometheus.value(query) == allocated(account)
 
-    eventually(in_whisper, timeout=40, interval=0.5)
-    eventually(in_prometheus, timeout=40, interval=0.5)
+    eventually_passes(in_whisper, timeout=40, interval=0.5)
+    eventually_passes(in_prometheus, timeout=40, interval=0.5)
     scrape = daemon.scrape()
     large = scrape.sum("dotnet_gc_heap_total_allocated_bytes_total", heap="loh")
     assert large == pytest.approx(200 * 2**20, rel=0.01)

@@ -13,7 +13,7 @@ from harness.backends import Carbon, Prometheus
 from harness.daemon import Daemon
 from harness.machine import SOURCE
 from harness.replay import GOLDEN, replay
-from harness.waiting import eventually, listens
+from harness.waiting import eventually, eventually_passes, listens
 
 DEPLOY = SOURCE / "deploy"
 METHODS = {"total": "last", "p99": "max", "max": "max"}
@@ -53,7 +53,7 @@ def test_points_pass_through_carbon_c_relay_to_two_carbons(machine):
         last_nodes = {path.rpartition(".")[2] for path in shards[0] | shards[1]}
         assert last_nodes == {"total", "per_second", "value", "p50", "p99", "max"}
 
-    eventually(arrived, timeout=60, interval=0.5)
+    eventually_passes(arrived, timeout=60, interval=0.5)
     for carbon in carbons:
         carbon.stop()
         for file in carbon.folder.glob("whisper/dotnet/**/*.wsp"):

@@ -14,7 +14,7 @@ from harness.daemon import Daemon
 from harness.diagnostics import STOCK, DiagnosedApp, attach, needs_net6
 from harness.incidents import Recorder
 from harness.machine import ALICE, CLONE_NEWNS, libc
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 EXCEPTIONS = "dotnet_exceptions_total"
 PTRACE_SEIZE = 0x4206
@@ -100,7 +100,7 @@ def test_a_hung_command_line_delays_only_its_own_name_even_over_a_restart(machin
         daemon.start()
         eventually(lambda: f"pid {stuck.pid} is counted, but has no series" in daemon.log())
         assert daemon.scrape().by("app", EXCEPTIONS) == {"Workload": 5}
-    eventually(lambda: assert_exact(daemon.scrape(), stuck.account, app="by-command-line"))
+    eventually_passes(lambda: assert_exact(daemon.scrape(), stuck.account, app="by-command-line"))
 
 
 def test_an_incident_rule_waits_for_a_hung_command_line_without_holding_up_scrapes(machine):

@@ -6,7 +6,7 @@ from harness.app import App, assert_exact
 from harness.daemon import Daemon
 from harness.incidents import Recorder
 from harness.machine import ALICE, SOURCE, require
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 
 def await_failures(daemon, count):
@@ -78,7 +78,7 @@ def test_the_perf_example_names_managed_methods(machine):
         assert "Workload.Memory::AllocateSmall" in (folder / "profile.txt").read_text()
 
     try:
-        eventually(has_profile, timeout=60, interval=0.5)
+        eventually_passes(has_profile, timeout=60, interval=0.5)
     finally:
         print((folder / "command.log").read_text())
         machine.run("rm", "-f", f"/tmp/perf-{app.pid}.map", f"/tmp/perfinfo-{app.pid}.map")

@@ -80,7 +80,9 @@ def test_the_state_folder_fills_and_is_freed(machine):
     def a_new_app_counts_exactly():
         new = App(machine)
         new.do("throw=123")
-        assert daemon.caught_up().sum("dotnet_exceptions_total", pid=new.pid) == 123
+        counted = daemon.caught_up().sum("dotnet_exceptions_total", pid=new.pid)
+        assert counted <= 123
+        return counted == 123
 
     eventually(a_new_app_counts_exactly, timeout=30)
 

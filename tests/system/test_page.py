@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.browser import Browser
 from harness.daemon import Daemon
 from harness.named import named_app
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 MARKUP = "<img src=x onerror=alert(1)>"
 APPS = "#processes tbody button"
@@ -20,7 +20,7 @@ def shows(browser, selector, expected):
     def check():
         assert browser.texts(selector) == expected
 
-    eventually(check, timeout=40)
+    eventually_passes(check, timeout=40)
 
 
 def test_from_no_process_to_charts_and_a_stopped_daemon(machine, daemon):
@@ -100,7 +100,7 @@ def test_the_json_has_the_runtimes_numbers(machine, daemon):
         assert detail["allocated_types"][0]["name"] == "System.Byte[]"
         assert all(set(line) - {None} for line in detail["lines"].values())
 
-    eventually(check)
+    eventually_passes(check)
     for target in ("0", "1x", "", "-1", "9" * 30, "../../metrics"):
         assert daemon.get(f"/api/processes/{target}")[0] == 404
     policy = daemon.get("/")[2]["Content-Security-Policy"]

@@ -149,5 +149,4 @@ def test_a_valid_reload_keeps_counts_exact_and_an_invalid_one_is_refused(machine
     assert scrape.sum("clrtap_dropped_total", reason="config_refused") == 2
 
     daemon.reload(web={"listen_address": "127.0.0.1:10465"})
-    daemon.url = "http://127.0.0.1:10465"
-    assert_exact(eventually(daemon.scrape), account)
+    assert_exact(daemon.scrape(), account)

@@ -10,7 +10,7 @@ from harness.doctor import Diagnosis
 from harness.hosts import Host, Network
 from harness.lttng import await_renewal, bytes_in, sessions, shared_memory_in_use
 from harness.room import MIB, Bystander, fill, resize
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 EXCEPTIONS = "dotnet_exceptions_total"
 # About 40,000 throws, or 5 MB, a second.
@@ -61,7 +61,7 @@ def test_senders_never_fill_a_small_collector(machine):
     with Bystander(network.output):
         app = host.app()
         app.do(A_BUSY_SECOND * 12)
-        eventually(lambda: assert_exact(collector.scrape(), app.account, host=host.name))
+        eventually_passes(lambda: assert_exact(collector.scrape(), app.account, host=host.name))
         assert collector.scrape().sum("clrtap_read_bytes_total") > 50 * MIB
         collector.stop(signal.SIGKILL)
         app.do("throw=20000 sleep=20 " * 25)

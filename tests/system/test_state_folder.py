@@ -12,7 +12,7 @@ from harness.daemon import STATE, Daemon
 from harness.diagnostics import BY_TYPE, STOCK, DiagnosedApp, needs_net6
 from harness.incidents import Recorder, assert_opens_cleanly
 from harness.machine import ALICE, BOB, CLRTAP
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 DAEMONS = ("lttng-sessiond", "lttng-relayd")
 FILES = {"checkpoint", "diagnostics.sock", "relay"} | {
@@ -22,7 +22,7 @@ FILES = {"checkpoint", "diagnostics.sock", "relay"} | {
 
 def remove(state):
     """Tries again if clrtap has written a file meanwhile."""
-    eventually(lambda: shutil.rmtree(state))
+    eventually_passes(lambda: shutil.rmtree(state))
 
 
 def replace(state):
@@ -39,9 +39,9 @@ def await_repair(daemon, state):
     def check():
         assert FILES <= set(os.listdir(state)) and list(state.glob("capture-*"))
         assert list(state.glob("relay/*/*")), "the relay has no session here"
-        return daemon.log().count("reading session") > 1 and daemon.is_ready()
+        assert daemon.log().count("reading session") > 1 and daemon.is_ready()
 
-    eventually(check, timeout=10)
+    eventually_passes(check, timeout=10)
     assert stat.S_IMODE(state.stat().st_mode) == 0o711
 
 

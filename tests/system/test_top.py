@@ -6,7 +6,7 @@ import signal
 import pytest
 from harness.machine import CLRTAP
 from harness.named import named_app
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 from test_web_security import TLS, bcrypt, configured, make_certificate, start
 
 HOSTILE = "Red\x1b[31m \x9b2J\x07\u202e"
@@ -58,7 +58,7 @@ def test_once_is_a_plain_sorted_table(machine, daemon):
         assert float(rows[0]["HEAP_MB"]) == pytest.approx(heap / 1e6, abs=0.06)
         assert once(machine, "--sort", "exceptions")[0]["APP"] == "Alpha"
 
-    eventually(check)
+    eventually_passes(check)
 
 
 @pytest.mark.parametrize(

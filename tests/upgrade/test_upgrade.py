@@ -11,7 +11,7 @@ from harness.daemon import Daemon
 from harness.hosts import Host, Network
 from harness.machine import CLRTAP, MOUNTS
 from harness.scrape import assert_none_fell
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_passes
 
 RELEASE = MOUNTS / "build/release-0.1.0/build"
 OLD_CLRTAP = RELEASE / "bin/clrtap"
@@ -79,7 +79,7 @@ def test_a_collector_and_then_its_sender_go_on_exactly(machine):
 
     def await_exact():
         labels = {"host": "web-1", "app": "Workload", "pid": app.pid}
-        eventually(lambda: assert_exact(collector.scrape(), app.account, **labels))
+        eventually_passes(lambda: assert_exact(collector.scrape(), app.account, **labels))
         assert collector.scrape().gaps() == {}
 
     # SIGTERM would end the session daemon that each has started.

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from .machine import CLRTAP, DOTNET, WORKLOAD
+from .waiting import Violation
 
 GC_MODES = {
     "workstation": {"COMPlus_gcConcurrent": "0"},
@@ -48,7 +49,8 @@ class App:
 
     def finish(self):
         line = self.process.stdout.readline()
-        assert line, f"the app ended with status {self.process.wait()}"
+        if not line:
+            raise Violation(f"the app ended with status {self.process.wait()}")
         self.account = json.loads(line)
         return self.account
 

@@ -8,7 +8,7 @@ import whisper
 import yaml
 
 from .daemon import get
-from .waiting import eventually, listens
+from .waiting import NotYet, eventually, listens
 
 
 class Carbon:
@@ -66,17 +66,20 @@ class Carbon:
     def points(self, pattern):
         """The values by stamp in the one whisper file that matches."""
         paths = self.paths(pattern)
+        if not paths:
+            raise NotYet(f"nothing matches {pattern}")
         assert len(paths) == 1, f"{pattern} matches {paths}"
         file = self.folder / "whisper" / (paths[0].replace(".", "/") + ".wsp")
         try:
             (start, end, step), values = whisper.fetch(str(file), time.time() - 1500)
         except whisper.CorruptWhisperFile as error:
-            raise AssertionError("carbon is still creating the file") from error
+            raise NotYet("carbon is still creating the file") from error
         return {t: v for t, v in zip(range(start, end, step), values) if v is not None}
 
     def last(self, pattern):
         points = self.points(pattern)
-        assert points, f"{pattern} has no points"
+        if not points:
+            raise NotYet(f"{pattern} has no points")
         return points[max(points)]
 
 
@@ -101,10 +104,14 @@ class Prometheus:
 
     def api(self, path, **parameters):
         status, body, _ = get(f"{self.URL}/api/v1/{path}?{urllib.parse.urlencode(parameters)}")
+        if status == 503:
+            raise NotYet("Prometheus is starting")
         assert status == 200, body
         return json.loads(body)["data"]
 
     def value(self, query):
         result = self.api("query", query=query)["result"]
+        if not result:
+            raise NotYet(f"{query} gives nothing")
         assert len(result) == 1, f"{query} gives {result}"
         return float(result[0]["value"][1])

@@ -5,7 +5,7 @@ from collections import namedtuple
 from pathlib import Path
 
 from .lttng import lttng
-from .waiting import eventually
+from .waiting import eventually, eventually_passes
 
 Beat = namedtuple("Beat", "time pid id missed_since")
 UST = next(Path("/usr/lib").glob("*/liblttng-ust.so.1"))
@@ -25,7 +25,7 @@ def wait_for_status(pid, pattern, timeout=20):
         assert len(statuses) == 1 and re.fullmatch(pattern, statuses[0]), statuses
         return statuses[0]
 
-    return eventually(check, timeout)
+    return eventually_passes(check, timeout)
 
 
 def wait_until_recorded(pid, timeout=20):

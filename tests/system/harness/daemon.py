@@ -1,3 +1,6 @@
+import contextlib
+import os
+import select
 import signal
 import time
 import urllib.error
@@ -6,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from .machine import CLRTAP
+from .machine import CLRTAP, libc
 from .scrape import Scrape
 from .waiting import eventually
 
@@ -24,6 +27,20 @@ def get(url, **headers):
         return error.code, error.read(), error.headers
 
 
+def url_of(config):
+    return "http://" + config.get("web", {}).get("listen_address", "127.0.0.1:10464")
+
+
+@contextlib.contextmanager
+def until_read(file):
+    """After its block, waits until some process has opened `file` for reading and closed it."""
+    in_close_nowrite = 0x10
+    with open(libc.inotify_init1(os.O_CLOEXEC), "rb") as events:
+        assert libc.inotify_add_watch(events.fileno(), bytes(file), in_close_nowrite) >= 0
+        yield
+        assert select.select([events], [], [], 20)[0], f"nothing has read {file}"
+
+
 class Daemon:
     """`clrtap run`. Keyword arguments are the config's top-level keys."""
 
@@ -31,7 +48,7 @@ class Daemon:
         self.machine, self.user, self.env = machine, user, env
         self.config_file = machine.folder / f"{name}.yaml"
         self.log_file = machine.folder / f"{name}.log"
-        self.url = "http://" + config.get("web", {}).get("listen_address", "127.0.0.1:10464")
+        self.url = url_of(config)
         self.program = CLRTAP
         self.process = None
         self.configure(**config)
@@ -62,9 +79,21 @@ class Daemon:
         assert time.monotonic() - started < 5
 
     def reload(self, **config):
+        """Returns once this config is in force.
+
+        The log cannot tell, as it holds back a repeated line. But one thread reads the config,
+        applies it and serves HTTP, so any answer after the reading comes after the reload.
+        """
+
+        def refusals(scrape):
+            return scrape.sum("clrtap_dropped_total", reason="config_refused")
+
+        refused = refusals(self.scrape())
         self.configure(**config)
-        self.process.send_signal(signal.SIGHUP)
-        eventually(lambda: "has been reloaded" in self.log())
+        with until_read(self.config_file):
+            self.process.send_signal(signal.SIGHUP)
+        self.url = url_of(config)
+        assert refusals(eventually(self.scrape)) == refused, self.log()
 
     def get(self, path, **headers):
         return get(self.url + path, **headers)

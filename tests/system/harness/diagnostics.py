@@ -10,7 +10,7 @@ import pytest
 from .app import App
 from .daemon import STATE
 from .machine import CLRTAP, DOTNET, WORKLOAD
-from .waiting import eventually
+from .waiting import eventually_passes
 
 SOCKET = STATE / "diagnostics.sock"
 PORTS = {"DOTNET_DiagnosticPorts": f"{SOCKET},nosuspend"}
@@ -81,5 +81,5 @@ class DiagnosedApp(App):
             assert scrape.sum("dotnet_timer_count", pid=self.pid) >= self.timers
             assert scrape.sum("dotnet_process_partly_instrumented", pid=self.pid) == 0
 
-        eventually(check, timeout=40, interval=0.2)
+        eventually_passes(check, timeout=40, interval=0.2)
         return self

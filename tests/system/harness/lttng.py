@@ -4,7 +4,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from .waiting import eventually, listens
+from .waiting import NotYet, eventually, listens
 
 
 class Lttng:
@@ -46,7 +46,10 @@ def lttng(machine, *arguments, **options):
 
 
 def sessions(machine):
-    return re.findall(r"<name>([^<]+)</name>", lttng(machine, "--mi", "xml", "list").stdout)[1:]
+    listing = lttng(machine, "--mi", "xml", "list", check=False)
+    if listing.returncode != 0:
+        raise NotYet(f"the session daemon gives no list: {listing.stderr}")
+    return re.findall(r"<name>([^<]+)</name>", listing.stdout)[1:]
 
 
 def traces(relay_directory):

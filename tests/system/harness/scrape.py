@@ -1,5 +1,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
+from .waiting import NotYet
+
 
 class Scrape:
     """A page in Prometheus's text format."""
@@ -17,7 +19,8 @@ class Scrape:
     def sum(self, name, **labels):
         """Fails if there is no such series: absent is not zero."""
         series = self.series(name, **labels)
-        assert series, f"no {name}{labels}"
+        if not series:
+            raise NotYet(f"no {name}{labels}")
         return sum(sample.value for sample in series)
 
     def by(self, label, name, **labels):
