@@ -1,4 +1,7 @@
-"""Release 0.1.0 is replaced by this build under running apps, which keep that release's bridge."""
+"""Release 0.1.0 is replaced by this build under running apps, which keep that release's bridge.
+
+tests/upgrade.sh builds the release and runs this. Its name keeps it out of the default run.
+"""
 
 import signal
 from pathlib import Path
