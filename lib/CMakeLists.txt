@@ -6,19 +6,21 @@ add_layer(clr)
 add_layer(metrics)
 add_layer(inspect USES bridge config clr metrics LIBRARIES PkgConfig::Re2)
 add_layer(collectors USES clr metrics inspect)
-add_layer(process USES config inspect collectors)
+add_layer(sources USES clr metrics)
+set_target_properties(sources PROPERTIES LINKER_LANGUAGE CXX) # It has only headers.
+add_layer(process USES config clr metrics inspect collectors sources)
 add_layer(sources/ctf LIBRARIES taocpp::pegtl)
 add_layer(sources/lttng/relay USES config LIBRARIES PkgConfig::Re2)
 add_layer(sources/lttng/live USES bridge net clr sources/ctf sources/lttng/relay)
 add_layer(sources/lttng/control USES bridge clr inspect sources/lttng/relay LIBRARIES
   PkgConfig::LttngCtl ${CMAKE_DL_LIBS})
 add_layer(sources/lttng/delivery USES inspect sources/lttng/live sources/lttng/control)
-add_layer(sources/lttng USES net sources/lttng/relay sources/lttng/live sources/lttng/control
+add_layer(sources/lttng USES net sources sources/lttng/relay sources/lttng/live sources/lttng/control
   sources/lttng/delivery)
-add_layer(sources/eventpipe USES config clr inspect process)
+add_layer(sources/eventpipe USES config clr inspect sources)
 add_layer(sources/recording USES clr inspect sources/ctf sources/eventpipe LIBRARIES
   PkgConfig::Babeltrace PkgConfig::Archive)
-add_layer(sources/central USES config net inspect process sources/lttng/relay sources/lttng/live
+add_layer(sources/central USES config net inspect sources sources/lttng/relay sources/lttng/live
   sources/lttng/control)
 add_layer(replay USES metrics collectors process sources/recording)
 add_layer(export/prometheus USES config metrics LIBRARIES ${PrometheusCore})

@@ -8,8 +8,8 @@ int cleanup(const std::filesystem::path& config_file) {
   const config::Config config = config::load(config_file);
   const StateDirectory state_directory{config};
   EventLoop loop;
-  Pipeline pipeline{loop, config, [] {}};
-  const bool destroyed = pipeline.keeper().stop(true);
+  Pipeline pipeline{loop, config, {.save = [] {}}};
+  const bool destroyed = pipeline.live_session().stop(true);
   std::filesystem::remove(state_directory.checkpoint());
   if (!destroyed) {
     throw std::runtime_error{"the session daemon does not answer, so the session may be left"};

@@ -1,6 +1,8 @@
 #include "daemon/service/pipeline.hpp"
 
 #include "inspect/census.hpp"
+#include "sources/eventpipe/source.hpp"
+#include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap {
 namespace {
@@ -16,28 +18,12 @@ constexpr Nanos census_interval = 30 * second;
 
 }  // namespace
 
-Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save)
+Pipeline::Pipeline(EventLoop& loop, const config::Config& config, Hooks hooks)
     : config_{config},
       lookups_{loop, procfs_},
       own_metrics_{config.processes, monotonic_now},
       processes_{config.processes, &lookups_, own_metrics_},
       app_sums_{process::ProcessTable::catalogue()},
-      keeper_{
-          loop,
-          config.lttng,
-          config.state_dir,
-          processes_,
-          own_metrics_,
-          {.on_new_session = std::move(save),
-           .on_observing = [this](Nanos since) { processes_.host(local).observed_since = since; },
-           .on_families = [this](clr::Families fed) { processes_.host(local).recorded = fed; },
-           .delivery = {.rules = [this] { return config_.processes.rules; },
-                        .is_counted_otherwise =
-                            [this](std::uint32_t pid) { return is_on_eventpipe(pid); }}}},
-      diagnostics_{loop,
-                   {config.diagnostics, config.processes.families, procfs_, processes_,
-                    own_metrics_, [this] { return keeper_.is_reading(); }},
-                   config.state_dir},
       census_thread_{loop} {
   processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
   processes_.on_expiry = [this](const metrics::Subject& process) {
@@ -45,21 +31,60 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, std::function<
       app_sums_.retire(process, monotonic_now());
     }
   };
+  add_sources(loop, std::move(hooks));
+}
+
+void Pipeline::add_sources(EventLoop& loop, Hooks hooks) {
+  const process::Settings& counting = config_.processes;
+  lttng_ = std::make_shared<lttng::LocalSource>(
+      loop,
+      lttng::LocalSource::Context{
+          config_.lttng, counting.families, counting.rules, processes_, own_metrics_,
+          std::move(hooks.save),
+          [this] { return counts_here() && !config_.diagnostics.attach.empty(); }},
+      config_.state_dir);
+  central_ =
+      std::make_shared<central::Reader>(loop, config_.central, config_.lttng, counting.keep_silent,
+                                        lttng::local_session_prefix(config_.state_dir), processes_,
+                                        own_metrics_, std::move(hooks.relay_space));
+  sources_ = {lttng_, central_};
+  if (counts_here()) {
+    sources_.push_back(
+        eventpipe::make_source(loop,
+                               {config_.diagnostics, counting.families, procfs_, processes_,
+                                own_metrics_, [this] { return lttng_->is_down(); }},
+                               config_.state_dir));
+  }
 }
 
 void Pipeline::start() {
   tend();
-  keeper_.start(config_.processes.families);
-  if (counts_here()) {
-    diagnostics_.start();
+  std::ranges::for_each(sources_, &sources::Source::start);
+}
+
+void Pipeline::stop(bool for_good) {
+  std::ranges::for_each(sources_, [for_good](const auto& source) { source->stop(for_good); });
+}
+
+sources::Source::Status Pipeline::status() const {
+  sources::Source::Status all;
+  for (const auto& source : sources_) {
+    const auto [problem, progress] = source->status();
+    all = {all.problem.empty() ? problem : all.problem, std::min(all.progress, progress)};
   }
+  return all;
+}
+
+lttng::SessionTimes Pipeline::counted_until() const {
+  lttng::SessionTimes times = central_->counted_until();
+  if (const lttng::SessionReader* session = lttng_->live_session().session()) {
+    times[session->name()] = session->counted_until();
+  }
+  return times;
 }
 
 void Pipeline::reconfigure() {
-  keeper_.reconfigure(config_.lttng, config_.processes.families);
-  if (counts_here()) {
-    diagnostics_.reconfigure();
-  }
+  std::ranges::for_each(sources_, &sources::Source::reconfigure);
   if (!config_.prometheus.sum_by_app) {
     app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
   }
@@ -67,7 +92,7 @@ void Pipeline::reconfigure() {
 
 void Pipeline::tend() {
   // Only exported instants use the offset. Holding it steady keeps them from seeming to change.
-  Nanos& offset = processes_.host(local).unix_offset;
+  Nanos& offset = processes_.host(clr::local_host).unix_offset;
   const Nanos measured = unix_now() - monotonic_now();
   if (std::min(measured - offset, offset - measured) > clock_step) {
     if (offset != 0) {
@@ -81,27 +106,22 @@ void Pipeline::tend() {
     next_census_ = monotonic_now() + census_interval;
     const auto count = std::make_shared<std::size_t>(untraced_);
     census_thread_.run(
-        [count, traced = processes_.keys(local), rules = config_.processes.rules] {
+        [count, traced = processes_.keys(clr::local_host), rules = config_.processes.rules] {
           *count = inspect::count_untraced(traced, rules);
         },
         [this, count](const std::string& /*error*/) { untraced_ = *count; });
   }
 }
 
-bool Pipeline::is_on_eventpipe(std::uint32_t pid) const {
-  const auto key = procfs_.key_of(pid);
-  const process::Process* process = key ? processes_.find(*key) : nullptr;
-  return process != nullptr && process->is_on_eventpipe();
-}
-
 metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status, Nanos window) {
   tend();
   const Nanos now = monotonic_now();
-  const process::Host& host = processes_.host(local);
-  status.ready = keeper_.is_ready();
-  status.lag = elapsed(processes_.exported_until(local), now);
+  const process::Host& host = processes_.host(clr::local_host);
+  const auto [problem, progress] = this->status();
+  status.ready = problem.empty();
+  status.lag = elapsed(processes_.exported_until(clr::local_host, progress), now);
   status.untraced_processes = untraced_;
-  status.silent_processes = keeper_.roll().silent_count();
+  status.silent_processes = live_session().roll().silent_count();
   status.usage = procfs_.own_usage();
 
   metrics::Snapshot snapshot;
@@ -115,6 +135,9 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   }
   snapshot.own = own_metrics_.samples(
       status, {metrics::Window::before(now, window, started_), host.unix_offset});
+  for (const auto& source : sources_) {
+    source->add_samples(snapshot.own);
+  }
   return snapshot;
 }
 
@@ -124,8 +147,15 @@ void Pipeline::sum_by_app(metrics::Snapshot& snapshot) {
 
 checkpoint::Sections Pipeline::sections() {
   using checkpoint::section;
-  return {section("health", own_metrics_), processes_.section(), section("app_sums", app_sums_),
-          section("graphite_slots", graphite_slots_), section("lttng", keeper_)};
+  checkpoint::Sections all{section("health", own_metrics_), processes_.section(),
+                           section("app_sums", app_sums_),
+                           section("graphite_slots", graphite_slots_)};
+  for (const auto& source : sources_) {
+    if (auto own = source->section()) {
+      all.push_back(std::move(*own));
+    }
+  }
+  return all;
 }
 
 }  // namespace clrtap

@@ -6,26 +6,40 @@
 #include "daemon_config/config.hpp"
 #include "export/graphite/graphite_slots.hpp"
 #include "metrics/app_sums.hpp"
-#include "sources/eventpipe/source.hpp"
-#include "sources/lttng/live_session.hpp"
+#include "process/process_table.hpp"
+#include "sources/central/reader.hpp"
+#include "sources/lttng/local_source.hpp"
 
 namespace clrtap {
 
 /// The sources and all that has been counted: the part of the daemon that a checkpoint holds.
 class Pipeline {
  public:
-  /// `config` must outlive it, and is read again after reconfigure(). `save` writes a checkpoint.
-  Pipeline(EventLoop& loop, const config::Config& config, std::function<void()> save);
+  struct Hooks {
+    /// Writes a checkpoint.
+    std::function<void()> save;
+    /// The room that the relay's rings have.
+    std::function<std::optional<lttng::Space>()> relay_space;
+  };
 
+  /// `config` must outlive the pipeline, which reads it again in open_ports() and reconfigure().
+  Pipeline(EventLoop& loop, const config::Config& config, Hooks hooks);
+
+  // These call every source. See sources::Source.
+  void open_ports() { std::ranges::for_each(sources_, &sources::Source::open_ports); }
   void start();
   void reconfigure();
+  void restore_state_files() {
+    std::ranges::for_each(sources_, &sources::Source::restore_state_files);
+  }
+  void stop(bool for_good);
+  /// The first problem that any source has, and the least progress.
+  [[nodiscard]] sources::Source::Status status() const;
+
   /// Follows the processes in /proc. Call it every few seconds.
   void tend();
-  /// Puts back the sources' files and sockets that have been removed from the state folder.
-  void restore_state_files() {
-    keeper_.restore_state_files();
-    diagnostics_.restore_socket();
-  }
+  /// For each LTTng session that is read here, the time before which every event has been counted.
+  [[nodiscard]] lttng::SessionTimes counted_until() const;
 
   /// Each process on its own. `status` need only have the exporters' part.
   metrics::Snapshot snapshot(collectors::PipelineMetrics::Status status, Nanos window);
@@ -35,16 +49,14 @@ class Pipeline {
   [[nodiscard]] const inspect::Procfs& procfs() const { return procfs_; }
   Health& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
-  lttng::LiveSession& keeper() { return keeper_; }
+  lttng::LiveSession& live_session() { return lttng_->live_session(); }
   exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   checkpoint::Sections sections();
 
  private:
-  static constexpr clr::HostId local = 0;
-
   /// A sender does not know which processes its collector counts, so it adds nothing of its own.
   [[nodiscard]] bool counts_here() const { return !config_.lttng.is_sender(); }
-  [[nodiscard]] bool is_on_eventpipe(std::uint32_t pid) const;
+  void add_sources(EventLoop& loop, Hooks hooks);
 
   const config::Config& config_;
   inspect::Procfs procfs_;
@@ -53,8 +65,10 @@ class Pipeline {
   process::ProcessTable processes_;
   metrics::AppSums app_sums_;
   exporters::GraphiteSlots graphite_slots_;
-  lttng::LiveSession keeper_;
-  eventpipe::Source diagnostics_;
+  std::vector<std::shared_ptr<sources::Source>> sources_;
+  // These two are in the list too. They share the relay, whose rings the service trims.
+  std::shared_ptr<lttng::LocalSource> lttng_;
+  std::shared_ptr<central::Reader> central_;
   WorkerThread census_thread_;
   Nanos started_ = monotonic_now();
   Nanos next_census_ = started_ + (11 * second);  // The running apps need time to be heard from.

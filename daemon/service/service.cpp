@@ -8,7 +8,6 @@
 #include "base/checkpoint.hpp"
 #include "export/graphite/graphite.hpp"
 #include "export/prometheus/prometheus.hpp"
-#include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap {
 namespace {
@@ -34,7 +33,7 @@ Service::Service(EventLoop& loop, config::Config config)
   restore();
   web_.emplace(loop_, [this](std::string_view target) { return respond(target); }, health());
   web_->configure(config_.web);
-  collector_->configure(config_.central);
+  pipeline_->open_ports();
   connect_graphite();
   incidents_->start();
   pipeline_->start();
@@ -57,18 +56,15 @@ Service::Service(EventLoop& loop, config::Config config)
 
 checkpoint::Sections Service::sections() {
   checkpoint::Sections all = pipeline_->sections();
-  all.push_back(checkpoint::section("central", *collector_));
   all.push_back(checkpoint::section("incidents", *incidents_));
   return all;
 }
 
 void Service::restore() {
   const auto start_afresh = [this] {
-    collector_.reset();
-    pipeline_ = std::make_unique<Pipeline>(loop_, config_, [this] { save(); });
-    collector_.emplace(loop_, config_.lttng, config_.processes,
-                       lttng::local_session_prefix(config_.state_dir), pipeline_->processes(),
-                       health(), [this] { return trimmer_ ? trimmer_->space() : std::nullopt; });
+    const auto relay_space = [this] { return trimmer_ ? trimmer_->space() : std::nullopt; };
+    pipeline_ = std::make_unique<Pipeline>(loop_, config_,
+                                           Pipeline::Hooks{[this] { save(); }, relay_space});
     incidents_.emplace(loop_,
                        incidents::Watcher::Setup{config_.incidents, config_.lttng,
                                                  config_.processes, config_.state_dir},
@@ -89,7 +85,7 @@ void Service::restore() {
       log::warning("these sections of the checkpoint are damaged, and start afresh: {}",
                    fmt::to_string(fmt::join(lost, ", ")));
       health().on_gap(Gap::checkpoint_unusable);
-    } else if (pipeline_->keeper().session() == nullptr) {
+    } else if (pipeline_->live_session().session() == nullptr) {
       health().on_gap(Gap::restart);
     }
   } catch (const BadData& cause) {
@@ -107,7 +103,7 @@ void Service::tend_state_directory() {
     return;
   }
   if (state_directory_.restore_relay_folder()) {
-    pipeline_->keeper().renew_session();
+    pipeline_->live_session().renew_session();
   }
   pipeline_->restore_state_files();
   incidents_->listen();
@@ -126,25 +122,18 @@ void Service::save() {
   try {
     // No fsync: what a power cut leaves is from another boot, and is not used anyway.
     replace_file(state_directory_.checkpoint(), checkpoint::write(sections(), boot_id_));
-    saved_until_ = counted_until();
+    saved_until_ = pipeline_->counted_until();
   } catch (const std::system_error& error) {
     health().on_drop(Drop::checkpoint_write_failed, 1);
     log::error("{}", error.what());
   }
 }
 
-lttng::SessionTimes Service::counted_until() const {
-  lttng::SessionTimes times = collector_->counted_until();
-  if (const lttng::SessionReader* session = pipeline_->keeper().session()) {
-    times[session->name()] = session->counted_until();
-  }
-  return times;
-}
-
 lttng::SessionTimes Service::needed_of_rings(bool is_short) {
   if (is_short) {
     save();
-    return counted_until();  // Even if the checkpoint has found no room: this makes some.
+    return pipeline_
+        ->counted_until();  // Even if the checkpoint has found no room: this makes some.
   }
   const Nanos kept = incidents_->look_back() + trim_margin + (4 * config_.lttng.live_timer);
   lttng::SessionTimes times = saved_until_;
@@ -161,7 +150,6 @@ metrics::Snapshot Service::snapshot(Nanos window) {
     status.graphite_queue_bytes += carbon.sender->queue().bytes();
   }
   metrics::Snapshot now = pipeline_->snapshot(status, std::min(window, config_.processes.window));
-  collector_->add_samples(now.own);
   incidents_->add_samples(now.own, std::min(window, config_.processes.window));
   return now;
 }
@@ -184,21 +172,16 @@ net::HttpResponse Service::respond(std::string_view target) {
     return {line == ready_status ? 200U : 503U, line + "\n"};
   }
   if (path == lttng::DeliveryReport::path) {
-    return {200, pipeline_->keeper().report().text()};
+    return {200, pipeline_->live_session().report().text()};
   }
   return site_.respond(target).value_or(
       net::HttpResponse{404, "clrtap serves /, /metrics, /-/healthy and /-/ready.\n"});
 }
 
 std::string Service::status() const {
-  const lttng::LiveSession& keeper = pipeline_->keeper();
-  if (!state_directory_.problem().empty()) {
-    return "not ready: " + state_directory_.problem();
-  }
-  if (keeper.is_ready()) {
-    return ready_status;
-  }
-  return "not ready: " + (keeper.problem().empty() ? "checking the session" : keeper.problem());
+  const std::string& of_folder = state_directory_.problem();
+  const std::string problem = of_folder.empty() ? pipeline_->status().problem : of_folder;
+  return problem.empty() ? ready_status : "not ready: " + problem;
 }
 
 void Service::connect_graphite() {
@@ -265,14 +248,15 @@ void Service::reconfigure(config::Config config) {
     throw std::runtime_error{
         "state_dir, send_only and the relay's address and folder need a restart to change"};
   }
-  collector_->configure(config.central);
+  std::swap(config_, config);
   try {
-    web_->configure(config.web);
+    pipeline_->open_ports();
+    web_->configure(config_.web);
   } catch (const std::runtime_error&) {
-    collector_->configure(config_.central);
+    config_ = std::move(config);
+    pipeline_->open_ports();
     throw;
   }
-  config_ = std::move(config);
   log::set_level(config_.log_level);
   connect_graphite();
   pipeline_->reconfigure();
@@ -282,7 +266,7 @@ void Service::reconfigure(config::Config config) {
 void Service::stop(bool for_good) {
   web_->close();
   incidents_->stop();
-  pipeline_->keeper().stop(for_good);
+  pipeline_->stop(for_good);
   flush_graphite(last_stamp_);
   save();
   loop_.run_until(

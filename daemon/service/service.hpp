@@ -8,7 +8,6 @@
 #include "daemon/service/web_server.hpp"
 #include "export/graphite/graphite_sender.hpp"
 #include "incidents/watcher.hpp"
-#include "sources/central/reader.hpp"
 #include "views/site.hpp"
 
 namespace clrtap {
@@ -24,7 +23,7 @@ class Service {
 
   /// Keeps the old config, and throws std::runtime_error, if the new one cannot be used.
   void reconfigure(config::Config config);
-  /// See SessionKeeper::stop. Takes under five seconds.
+  /// See sources::Source::stop. Takes under five seconds.
   void stop(bool for_good);
 
   Health& health() { return pipeline_->health(); }
@@ -42,8 +41,6 @@ class Service {
   /// Puts back whatever has been removed from the state folder, or the folder itself.
   void tend_state_directory();
   void save();
-  /// For each session that is read here, the time before which every event has been counted.
-  [[nodiscard]] lttng::SessionTimes counted_until() const;
   /// See RingTrimmer::Needs. A restart needs what the checkpoint lacks, and an incident its span.
   lttng::SessionTimes needed_of_rings(bool is_short);
   /// Rates cover `window`, or the configured one if that is shorter.
@@ -59,7 +56,6 @@ class Service {
   StateDirectory state_directory_;
   std::string boot_id_ = inspect::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
-  std::optional<central::Reader> collector_;
   std::optional<incidents::Watcher> incidents_;
   views::Site site_;
   std::optional<WebServer> web_;

@@ -14,6 +14,8 @@ namespace clrtap::clr {
 
 /// A host's position in the process table's list of hosts.
 using HostId = std::uint32_t;
+/// In the daemon, the machine that clrtap runs on.
+constexpr HostId local_host = 0;
 
 struct ProcessKey {
   std::uint64_t pid_namespace = 0;  // Its inode; zero where the trace does not say.
@@ -22,6 +24,12 @@ struct ProcessKey {
 
   auto operator<=>(const ProcessKey&) const = default;
   void persist(Archive& archive);
+};
+
+/// How an event has reached clrtap. A running process can send the same event both ways.
+enum class Transport : std::uint8_t {
+  trace,        // An LTTng session, or any recording.
+  diagnostics,  // An EventPipe session on the process's diagnostics socket.
 };
 
 /// Where and when an event happened.
@@ -34,8 +42,7 @@ struct Origin {
   Nanos time = 0;
   /// For an ordered event: none has been lost from this time until `time`.
   Nanos unbroken_since = 0;
-  /// From a running process's diagnostics socket, and so perhaps also on its way through LTTng.
-  bool via_diagnostics = false;
+  Transport transport = Transport::trace;
 
   /// Whether this event may be paired with one that happened at `earlier`.
   [[nodiscard]] bool follows(Nanos earlier) const {

@@ -37,6 +37,10 @@ void ExceptionCollector::on(const Origin& origin, const clr::ExceptionThrown& th
   in_flight_.put(origin.thread, true);
 }
 
+bool ExceptionCollector::is_by_type(const metrics::Sample& sample) {
+  return sample.metric == &exceptions_by_type;
+}
+
 ExceptionsByMethodCollector::ExceptionsByMethodCollector(const Settings& settings)
     : Collector{settings}, by_method_{*this, exceptions_by_method, method_label} {}
 

@@ -23,6 +23,7 @@ class ExceptionCollector final : public Collector {
     by_type_.add(origin.time, named.type, 1);
   }
   void start_at_zero() override { total_.start(); }
+  static bool is_by_type(const metrics::Sample& sample);
 
  private:
   Counters total_;

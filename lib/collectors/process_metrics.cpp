@@ -9,22 +9,30 @@ void ProcessMetrics::for_each(const std::function<void(Family, Collector&)>& vis
   std::apply([&](auto&... collector) { (visit(collector.family, collector), ...); }, collectors_);
 }
 
-void ProcessMetrics::read(const metrics::Reading& reading, clr::Families recorded,
+void ProcessMetrics::on_usage(const std::optional<inspect::Usage>& usage, Nanos now) {
+  std::get<UsageCollector>(collectors_).update(now, usage);
+  std::get<ThreadPoolCollector>(collectors_).expire(usage ? now : never);
+}
+
+void ProcessMetrics::read(const metrics::Reading& reading, Supply supply,
                           std::vector<metrics::Sample>& samples) {
   for_each([&](Family family, Collector& collector) {
-    if (settings_.families.has(family)) {
-      if (instrumented_ && recorded.has(family)) {
+    if (settings_.families.has(family) && !supply.stopped.has(family)) {
+      if (supply.complete.has(family)) {
         collector.start_at_zero();
       }
       collector.read(reading, samples);
     }
   });
+  if (supply.have_exception_types_stopped) {
+    std::erase_if(samples, ExceptionCollector::is_by_type);
+  }
 }
 
 void ProcessMetrics::persist(Archive& archive) {
   const auto all = std::apply(
       [](auto&... each) { return std::array{static_cast<Collector*>(&each)...}; }, collectors_);
-  archive.fields(1, instrumented_);
+  // Tag 1 is Process's own.
   archive.list(2, all.size(), [&](Archive& entry, std::size_t index) {
     if (index < all.size()) {
       all[index]->persist_series(entry);

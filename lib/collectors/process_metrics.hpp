@@ -16,6 +16,13 @@
 
 namespace clrtap::collectors {
 
+/// Which events reach a process's collectors.
+struct Supply {
+  clr::Families complete;  // Every event of these arrives, so that no event means zero.
+  clr::Families stopped;   // Their events no longer arrive, so their series are left out.
+  bool have_exception_types_stopped = false;
+};
+
 /// Every collector of one process.
 class ProcessMetrics {
  public:
@@ -24,34 +31,18 @@ class ProcessMetrics {
   /// Offers the event to each collector that takes its type and is turned on.
   template <class Event>
   void on(const Origin& origin, const Event& event) {
-    if constexpr (needs_event_log<Event>) {
-      instrumented_ = true;
-    }
     std::apply([&](auto&... collector) { (offer(collector, origin, event), ...); }, collectors_);
   }
 
-  UsageCollector& usage() { return std::get<UsageCollector>(collectors_); }
-  ThreadPoolCollector& thread_pool() { return std::get<ThreadPoolCollector>(collectors_); }
+  /// `usage` is nothing for a process that is not in /proc.
+  void on_usage(const std::optional<inspect::Usage>& usage, Nanos now);
 
-  /// Whether the process runs with EnableEventLog. Without it, some events still arrive.
-  [[nodiscard]] bool instrumented() const { return instrumented_; }
-  /// For a source that has turned the events on itself.
-  void set_instrumented() { instrumented_ = true; }
-
-  /// `recorded` are the families whose events the process's session records.
-  void read(const metrics::Reading& reading, clr::Families recorded,
-            std::vector<metrics::Sample>& samples);
+  void read(const metrics::Reading& reading, Supply supply, std::vector<metrics::Sample>& samples);
   void persist(Archive& archive);
 
   static std::vector<std::pair<Family, const Metric*>> declarations();
 
  private:
-  template <class Event>
-  static constexpr bool needs_event_log =
-      std::is_same_v<Event, clr::GcStart> || std::is_same_v<Event, clr::ExceptionCatch> ||
-      std::is_same_v<Event, clr::ExceptionThrown> || std::is_same_v<Event, clr::JitStart> ||
-      std::is_same_v<Event, clr::AssemblyLoad>;
-
   template <class C, class Event>
   void offer(C& collector, const Origin& origin, const Event& event) {
     if constexpr (requires { collector.on(origin, event); }) {
@@ -75,7 +66,6 @@ class ProcessMetrics {
       : settings_{settings}, collectors_{(static_cast<void>(Index), settings)...} {}
 
   const Settings& settings_;
-  bool instrumented_ = false;
   Collectors collectors_;
 };
 

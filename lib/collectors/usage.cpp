@@ -37,17 +37,17 @@ UsageCollector::UsageCollector(const Settings& settings)
       threads_{*this, process_threads},
       start_time_{*this, process_start} {}
 
-void UsageCollector::update(Nanos now, const inspect::Usage& usage) {
-  cpu_time_.raise_to(now, usage.user_time, {0});
-  cpu_time_.raise_to(now, usage.system_time, {1});
-  working_set_.set(now, usage.resident_bytes);
-  threads_.set(now, usage.threads);
-  start_time_.set(now, usage.started);
-}
-
-void UsageCollector::on_exit() {
-  working_set_.clear();
-  threads_.clear();
+void UsageCollector::update(Nanos now, const std::optional<inspect::Usage>& usage) {
+  if (!usage) {
+    working_set_.clear();
+    threads_.clear();
+    return;
+  }
+  cpu_time_.raise_to(now, usage->user_time, {0});
+  cpu_time_.raise_to(now, usage->system_time, {1});
+  working_set_.set(now, usage->resident_bytes);
+  threads_.set(now, usage->threads);
+  start_time_.set(now, usage->started);
 }
 
 }  // namespace clrtap::collectors

@@ -10,9 +10,8 @@ class UsageCollector final : public Collector {
   static constexpr Family family = Family::process;
   explicit UsageCollector(const Settings& settings);
 
-  void update(Nanos now, const inspect::Usage& usage);
-  /// A process that has gone holds no memory and has no threads.
-  void on_exit();
+  /// `usage` is nothing for a process that has gone, which holds no memory and has no threads.
+  void update(Nanos now, const std::optional<inspect::Usage>& usage);
 
  private:
   Counters cpu_time_;

@@ -57,12 +57,13 @@ void Watcher::on_pause(const collectors::Pause& pause) {
   const process::Process& process = *table_.recipient();
   // Only what is cheap to test: in a storm, this runs for every collection.
   const auto may_trip = [&](const Rule& rule) {
-    return is_too_long(pause.length, rule) && (!process.is_named() || !rule.match.app ||
-                                               rule.match.app->matches_all_of(process.app()));
+    return is_too_long(pause.length, rule) &&
+           (!process.identity.is_named() || !rule.match.app ||
+            rule.match.app->matches_all_of(process.identity.app()));
   };
   const process::Host& host = table_.host(process.key.host);
   if (std::ranges::none_of(config_.incidents.rules, may_trip) ||
-      is_cooling(host.local ? "" : host.name, process.app())) {
+      is_cooling(host.local ? "" : host.name, process.identity.app())) {
     return;
   }
   LongPause& longest =

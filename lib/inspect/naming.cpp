@@ -100,6 +100,10 @@ std::string runtime_version(const clr::RuntimeStart& start) {
   return version.empty() && major >= 5 ? fmt::format("{}.{}.{}", major, minor, patch) : version;
 }
 
+unsigned major_version(const std::string& version) {
+  return static_cast<unsigned>(std::strtoul(version.c_str(), nullptr, 10));
+}
+
 std::string gc_mode(const clr::RuntimeStart& start) {
   constexpr std::uint32_t concurrent = 0x1;
   constexpr std::uint32_t server = 0x1000;

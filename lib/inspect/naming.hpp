@@ -32,6 +32,8 @@ std::string container_in(const std::string& control_groups);
 /// "8.0.15" for ".../Microsoft.NETCore.App/8.0.15/libcoreclr.so".
 std::string version_in_path(const std::string& runtime_library);
 std::string runtime_version(const clr::RuntimeStart& start);
+/// 8 for "8.0.15". Zero if it cannot tell.
+unsigned major_version(const std::string& version);
 std::string gc_mode(const clr::RuntimeStart& start);
 
 /// The user's name on this host, or the number if the user has none. Nothing if the lookup failed

@@ -10,8 +10,6 @@
 namespace clrtap::process {
 namespace {
 
-using Presence = Process::Presence;
-
 /// For this long after an evicted process has sent again, only those go that have exited or have
 /// been silent for `long_silence`.
 constexpr Nanos caution_span = 10 * minute;
@@ -25,19 +23,19 @@ struct KeyHash {
 
 /// Since when a process has given no sign of life, or `never` while it is known to run.
 Nanos quiet_since(const Process& process) {
-  if (process.presence == Presence::exited) {
-    return process.exited_by;
+  if (process.presence.has_exited()) {
+    return process.presence.exited_by;
   }
-  return process.presence == Presence::unknown ? process.last_seen : never;
+  return process.presence.is_unknown() ? process.presence.last_seen : never;
 }
 
 /// Whether a process whose exit cannot be seen fell silent as a later one of its app came. Its
 /// gauges would then make the app's heap seem to grow with each restart.
 bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
   constexpr Nanos silence = 30 * second;
-  return process.presence == Presence::unknown && process.first_seen < latest_start &&
-         elapsed(latest_start, process.last_seen) < 10 * silence &&
-         elapsed(process.last_seen, now) > silence;
+  return process.presence.is_unknown() && process.presence.first_seen < latest_start &&
+         elapsed(latest_start, process.presence.last_seen) < 10 * silence &&
+         elapsed(process.presence.last_seen, now) > silence;
 }
 
 }  // namespace
@@ -65,6 +63,28 @@ clr::HostId ProcessTable::add_host(Host host) {
   return static_cast<clr::HostId>(hosts_.size() - 1);
 }
 
+void ProcessTable::name_host(clr::HostId id, const std::string& name) {
+  hosts_.resize(std::max<std::size_t>(hosts_.size(), id + 1), {.labelled = true});
+  if (hosts_[id].name != name) {
+    hosts_[id] = {.name = name, .labelled = true};
+  }
+}
+
+std::map<clr::HostId, Nanos> ProcessTable::hosts_named(const std::string& name) const {
+  std::map<clr::HostId, Nanos> found;
+  for (clr::HostId id = 0; id < hosts_.size(); ++id) {
+    if (hosts_[id].labelled && hosts_[id].name == name) {
+      found[id] = hosts_[id].progress;
+    }
+  }
+  for (const auto& process : processes_) {
+    if (const auto host = found.find(process->key.host); host != found.end()) {
+      host->second = std::max(host->second, process->presence.last_seen);
+    }
+  }
+  return found;
+}
+
 Process* ProcessTable::find(const clr::ProcessKey& key) const {
   const auto found = latest_->find(key);
   return found == latest_->end() ? nullptr : found->second;
@@ -73,33 +93,73 @@ Process* ProcessTable::find(const clr::ProcessKey& key) const {
 std::set<clr::ProcessKey> ProcessTable::keys(clr::HostId host) const {
   std::set<clr::ProcessKey> found;
   for (const auto& process : processes_) {
-    if (process->key.host == host && process->presence != Presence::exited) {
+    if (process->key.host == host && !process->presence.has_exited()) {
       found.insert(process->key);
     }
   }
   return found;
 }
 
-Process* ProcessTable::meet(const clr::Origin& origin, const std::string& version,
-                            const std::string& entry_assembly) {
-  if (Process* earlier = find(origin.process);
-      earlier != nullptr && earlier->presence == Presence::running && procfs_ != nullptr) {
-    earlier->poll(*procfs_, elapsed(1, origin.time));  // Its pid may have just been reused.
+std::optional<std::uint64_t> ProcessTable::introduce(const clr::Origin& origin,
+                                                     const std::string& version,
+                                                     const std::string& entry_assembly) {
+  if (Process* earlier = find(origin.process)) {
+    poll(*earlier, elapsed(1, origin.time));  // Its pid may have just been reused.
   }
   Process* process = route({origin});
   if (process != nullptr) {
     process->on_sighting(origin);
-    process->learn_runtime(version, entry_assembly);
+    process->identity.learn_runtime(version, entry_assembly);
     name_newcomers();
   }
   recent_ = nullptr;
-  return process;
+  return process == nullptr ? std::nullopt : std::optional{process->id};
+}
+
+void ProcessTable::on_entry_assembly(const clr::ProcessKey& key, const std::string& name) {
+  if (Process* process = find(key)) {
+    process->identity.learn_runtime({}, name);
+  }
+}
+
+std::optional<sources::Advice> ProcessTable::advise(const clr::ProcessKey& key,
+                                                    sources::LttngHints hints) const {
+  const Process* process = find(key);
+  if (process == nullptr || process->presence.has_exited()) {
+    return std::nullopt;
+  }
+  const auto share = process->coverage.share(hints, progress(key.host), clock());
+  return sources::Advice{.process_id = process->id,
+                         .is_ignored = process->identity.facts().ignored,
+                         .is_about_to_be_named = process->identity.is_about_to_be_named(),
+                         .share = share.value_or(sources::Share::supplement),
+                         .is_share_settled = share.has_value()};
+}
+
+void ProcessTable::on_sessions_start(const clr::ProcessKey& key, sources::Share share,
+                                     Nanos since) {
+  Process* process = find(key);
+  if (process != nullptr && process->coverage.on_sessions_start(share, since)) {
+    health_.on_gap(Gap::diagnostics_lost);
+  }
+}
+
+void ProcessTable::on_sessions_end(const clr::ProcessKey& key, bool was_by_runtime) {
+  if (Process* process = find(key)) {
+    process->coverage.on_sessions_end(was_by_runtime, !process->presence.is_unknown(), clock());
+  }
+}
+
+void ProcessTable::on_silence(const clr::ProcessKey& key) {
+  if (Process* process = find(key)) {
+    process->coverage.on_silence(clock());
+  }
 }
 
 void ProcessTable::on_event(const clr::Event& event) {
   const clr::Origin& origin = event.origin;
-  if (recent_ == nullptr || recent_->key != origin.process || origin.time < recent_->born ||
-      origin.time > recent_->exited_by ||
+  if (recent_ == nullptr || recent_->key != origin.process ||
+      origin.time < recent_->presence.born || origin.time > recent_->presence.exited_by ||
       std::holds_alternative<clr::RuntimeStart>(event.payload)) {
     recent_ = route(event);
     if (recent_ == nullptr) {
@@ -117,19 +177,21 @@ Process* ProcessTable::route(const clr::Event& event) {
     return add_unknown(event);
   }
   Process* latest = found->second;
-  if (origin.time < latest->born) {
+  if (origin.time < latest->presence.born) {
     // Streams advance independently, so a pid's last owner may still have events on the way.
     for (const auto& process : processes_ | std::views::reverse) {
-      if (process->key == origin.process && origin.time >= process->born) {
+      if (process->key == origin.process && origin.time >= process->presence.born) {
         return process.get();
       }
     }
-  } else if (origin.time > latest->exited_by) {
-    return add(origin.process, latest->exited_by + 1);
+  } else if (origin.time > latest->presence.exited_by) {
+    return add(origin.process, latest->presence.exited_by + 1);
   } else if (std::holds_alternative<clr::RuntimeStart>(event.payload) &&
-             latest->predates(origin.time)) {
-    latest->mark_exited(origin.time);
-    latest->exited_by = elapsed(1, origin.time);
+             latest->identity.rules_out_start_after(
+                 elapsed(latest->presence.first_seen, origin.time))) {
+    latest->presence.mark_exited(origin.time);
+    latest->on_usage(std::nullopt, origin.time);
+    latest->presence.exited_by = elapsed(1, origin.time);
     return add(origin.process, origin.time);
   }
   return latest;
@@ -145,7 +207,7 @@ Process* ProcessTable::add_unknown(const clr::Event& event) {
   Process* added = add(key, 0);
   if (added != nullptr) {
     if (auto former = forgotten_.extract(key)) {
-      added->may_be(std::move(former.mapped().identity));
+      added->identity.may_be(std::move(former.mapped().identity));
     }
   }
   return added;
@@ -173,7 +235,7 @@ Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
   }
   Process& process =
       *processes_.emplace_back(std::make_unique<Process>(settings_, next_id_++, key));
-  process.born = born;
+  process.presence.born = born;
   (*latest_)[key] = &process;
   unnamed_.push_back(&process);
   return &process;
@@ -183,9 +245,9 @@ void ProcessTable::make_room() {
   look_up_newcomers();
   const bool is_cautious = clock() < cautious_until_;
   const auto may_go = [&](const Process& process) {
-    const Nanos silence = elapsed(process.last_seen, host_of(process).progress);
-    return process.presence == Presence::exited ||
-           (process.presence == Presence::unknown && (!is_cautious || silence > long_silence));
+    const Nanos silence = elapsed(process.presence.last_seen, host_of(process).progress);
+    return process.presence.has_exited() ||
+           (process.presence.is_unknown() && (!is_cautious || silence > long_silence));
   };
   std::vector<Nanos> quiet;
   for (const auto& process : processes_) {
@@ -210,20 +272,20 @@ void ProcessTable::forget_if(Cause cause, const std::function<bool(const Process
     if (!condition(*process)) {
       return false;
     }
-    if (!process->is_named()) {
+    if (!process->identity.is_named()) {
       Host finished = hosts_[process->key.host];
       finished.progress = never - 1;
       try_to_name(*process, finished);
     }
-    if (!process->is_named()) {
+    if (!process->identity.is_named()) {
       health_.on_drop(Drop::process_limit, 1);  // Its counts go to no app rather than a wrong one.
-    } else if (process->presence == Presence::unknown) {
+    } else if (process->presence.is_unknown()) {
       if (forgotten_.size() >= settings_.limit) {
         forgotten_.erase(forgotten_.begin());
       }
-      forgotten_[process->key] = {process->identity(), cause};
+      forgotten_[process->key] = {process->identity.facts(), cause};
     }
-    if (on_expiry && process->is_exported()) {
+    if (on_expiry && process->identity.is_exported()) {
       on_expiry(subject_of(*process, {}));
     }
     if (const auto latest = latest_->find(process->key);
@@ -238,16 +300,16 @@ void ProcessTable::forget_if(Cause cause, const std::function<bool(const Process
 void ProcessTable::look_up_newcomers() {
   std::optional<inspect::Procfs::Containers> containers;
   for (Process* process : unnamed_) {
-    if (process->presence != Presence::unchecked) {
+    if (process->presence.state != Presence::State::unchecked) {
       continue;
     }
     const clr::ProcessKey& key = process->key;
-    process->presence = Presence::unknown;
+    process->presence.state = Presence::State::unknown;
     if (!hosts_[key.host].local) {
       continue;
     }
     if (key.pid_namespace == 0 || key.pid_namespace == procfs_->own_namespace()) {
-      process->find_at(*procfs_, key.pid, clock());
+      process->on_usage(process->presence.find_at(*procfs_, key.pid, clock()), clock());
       continue;
     }
     if (!containers) {
@@ -255,9 +317,9 @@ void ProcessTable::look_up_newcomers() {
     }
     const auto found = containers->pids.find({key.pid_namespace, key.pid});
     if (found != containers->pids.end()) {
-      process->find_at(*procfs_, found->second, clock());
+      process->on_usage(process->presence.find_at(*procfs_, found->second, clock()), clock());
     } else if (containers->complete) {
-      process->mark_exited(clock());
+      process->presence.mark_exited(clock());
     }
   }
 }
@@ -275,7 +337,7 @@ void ProcessTable::name_newcomers() {
   describe_newcomers();
   std::erase_if(unnamed_, [&](Process* process) {
     try_to_name(*process, host_of(*process));
-    return process->is_named();
+    return process->identity.is_named();
   });
 }
 
@@ -284,60 +346,65 @@ void ProcessTable::describe_newcomers() {
     return;
   }
   for (Process* process : unnamed_) {
-    process->ask_for_description(*lookups_, [this, id = process->id](const auto& description) {
+    const Presence& presence = process->presence;
+    if (!presence.is_running() || !process->identity.begin_description_lookup()) {
+      continue;
+    }
+    const auto learn = [this, id = process->id](const auto& description) {
       const auto asker = std::ranges::find(unnamed_, id, &Process::id);
       if (asker != unnamed_.end()) {
-        (*asker)->learn_description(description);
+        (*asker)->identity.learn_description(description);
         name_newcomers();
       }
-    });
+    };
+    lookups_->describe(presence.visible_pid, presence.start_ticks, learn);
   }
 }
 
 void ProcessTable::try_to_name(Process& process, const Host& host) {
-  process.try_to_name(host, settings_.rules, host.local ? lookups_ : nullptr);
+  process.identity.try_to_name(process.presence.first_seen, host.progress, settings_.rules,
+                               host.local ? lookups_ : nullptr);
 }
 
 void ProcessTable::label_users() {
   for (const auto& process : processes_) {
-    if (process->is_named() && hosts_[process->key.host].local) {
-      process->look_up_user(*lookups_);
+    if (process->identity.is_named() && hosts_[process->key.host].local) {
+      process->identity.look_up_user(*lookups_);
     }
   }
 }
 
 void ProcessTable::warn_of_hung_lookups() {
   for (const Process* process : unnamed_) {
-    if (const auto wait = process->lookup_wait(); wait && wait->is_overdue()) {
+    if (const auto wait = process->identity.lookup_wait(); wait && wait->is_overdue()) {
       log::warning("pid {} is counted, but has no series until the lookup of its {} returns",
                    process->key.pid, wait->what);
     }
   }
 }
 
-Nanos ProcessTable::exported_until(clr::HostId host) const {
-  Nanos until = hosts_.at(host).progress;
+Nanos ProcessTable::exported_until(clr::HostId host, Nanos progress) const {
+  Nanos until = progress;
   for (const Process* process : unnamed_) {
-    const auto wait = process->lookup_wait();
-    if (process->key.host == host && wait && !wait->is_overdue()) {
-      until = std::min(until, process->first_seen);
+    if (process->key.host == host && process->identity.is_about_to_be_named()) {
+      until = std::min(until, process->presence.first_seen);
     }
   }
   return until;
 }
 
-Nanos ProcessTable::newest_time(clr::HostId host) const {
-  Nanos newest = hosts_.at(host).progress;
-  for (const auto& process : processes_) {
-    newest = std::max(newest, process->key.host == host ? process->last_seen : 0);
+void ProcessTable::poll(Process& process, Nanos now) {
+  if (process.presence.is_running() && procfs_ != nullptr) {
+    process.on_usage(process.presence.poll(*procfs_, now), now);
   }
-  return newest;
 }
 
 void ProcessTable::tend() {
   for (const auto& process : processes_) {
-    if (process->presence == Presence::running && procfs_ != nullptr) {
-      process->poll(*procfs_, clock());
+    poll(*process, clock());
+    if (!process->presence.has_exited() && process->identity.is_exported() &&
+        process->coverage.check_for_lapse(clock())) {
+      health_.on_gap(Gap::diagnostics_lost);
     }
   }
   if (lookups_ != nullptr) {
@@ -345,51 +412,44 @@ void ProcessTable::tend() {
     label_users();
     warn_of_hung_lookups();
   }
-  // By the host's progress: while clrtap is blind, silence says nothing and events may yet come.
+  // By the host's progress: during an outage, silence says nothing and events may yet come.
   forget_if(Cause::expiry, [&](const Process& process) {
     const Nanos keep =
-        process.presence == Presence::exited ? settings_.keep_exited : settings_.keep_silent;
+        process.presence.has_exited() ? settings_.keep_exited : settings_.keep_silent;
     const Host host = host_of(process);
     const bool host_has_gone = host.labelled && host.progressed_at != 0 &&
                                elapsed(host.progressed_at, clock()) > settings_.keep_silent;
-    return !process.lookup_wait() &&
+    return !process.identity.lookup_wait() &&
            (host_has_gone || elapsed(quiet_since(process), host.progress) > keep);
   });
   full_ = false;
 }
 
-/// A process that LTTng does not serve goes on when LTTng is down.
 Host ProcessTable::host_of(const Process& process) const {
-  Host host = hosts_[process.key.host];
-  if (process.is_on_eventpipe()) {
-    constexpr Nanos diagnostics_delay = second;
-    host.progress = std::max(host.progress, elapsed(diagnostics_delay, clock()));
-    host.observed_since = std::max(process.eventpipe_since(), started_);
-  }
-  return host;
+  return process.coverage.view_of(hosts_[process.key.host], clock());
 }
 
 metrics::Subject ProcessTable::subject_of(Process& process, metrics::Window window) {
   const Host host = host_of(process);
-  return process.subject(host, window,
-                         host.local ? procfs_->own_namespace() : inspect::initial_namespace);
+  return process.subject(
+      host, window, host.local ? procfs_->own_namespace() : inspect::initial_namespace, clock());
 }
 
 std::vector<metrics::Subject> ProcessTable::subjects(
     const std::function<metrics::Window(const Host&)>& window_of) {
   std::map<std::pair<clr::HostId, std::string_view>, Nanos> latest_start;
   for (const auto& process : processes_) {
-    Nanos& latest = latest_start[{process->key.host, process->app()}];
-    latest = std::max(latest, process->first_seen);
+    Nanos& latest = latest_start[{process->key.host, process->identity.app()}];
+    latest = std::max(latest, process->presence.first_seen);
   }
   std::vector<metrics::Subject> subjects;
   for (const auto& process : processes_) {
-    if (!process->is_exported()) {
+    if (!process->identity.is_exported()) {
       continue;
     }
     const Host host = host_of(*process);
     metrics::Subject& subject = subjects.emplace_back(subject_of(*process, window_of(host)));
-    if (seems_replaced(*process, latest_start[{process->key.host, process->app()}],
+    if (seems_replaced(*process, latest_start[{process->key.host, process->identity.app()}],
                        host.progress)) {
       std::erase_if(subject.samples, [](const metrics::Sample& sample) {
         return sample.metric->kind == metrics::Kind::gauge;
@@ -417,11 +477,12 @@ void ProcessTable::persist(Archive& archive) {
     }
     auto process = std::make_unique<Process>(settings_, 0, clr::ProcessKey{});
     process->persist(entry);
+    process->coverage.on_restart(clock());
     if (process->key.host >= hosts_.size()) {
       throw BadData{"a process is of an unknown host"};
     }
     (*latest_)[process->key] = process.get();
-    if (!process->is_named()) {
+    if (!process->identity.is_named()) {
       unnamed_.push_back(process.get());
     }
     processes_.push_back(std::move(process));

@@ -14,7 +14,7 @@
 namespace clrtap::process {
 
 /// Routes each event to its process's collectors, and keeps the list of processes.
-class ProcessTable final : public clr::EventSink {
+class ProcessTable final : public sources::Sink {
  public:
   /// `lookups` may be null if no host is local. All three must outlive the table.
   ProcessTable(const Settings& settings, inspect::Lookups* lookups, Health& health);
@@ -23,26 +23,33 @@ class ProcessTable final : public clr::EventSink {
   /// Hosts are numbered in the order in which they are added, from zero.
   clr::HostId add_host(Host host);
   Host& host(clr::HostId id) { return hosts_.at(id); }
-  [[nodiscard]] std::size_t host_count() const { return hosts_.size(); }
-  /// The latest process with this key, or null.
-  [[nodiscard]] Process* find(const clr::ProcessKey& key) const;
-  /// For a process that has answered on its diagnostics socket: adds it if it is new, and names it
-  /// without waiting for events. Null if there is no room.
-  Process* meet(const clr::Origin& origin, const std::string& version,
-                const std::string& entry_assembly);
   /// Of the host's processes that have not exited, ignored ones too.
   [[nodiscard]] std::set<clr::ProcessKey> keys(clr::HostId host) const;
 
   void on_event(const clr::Event& event) override;
   void on_progress(clr::HostId host, Nanos time) override;
+  void name_host(clr::HostId id, const std::string& name) override;
+  [[nodiscard]] std::map<clr::HostId, Nanos> hosts_named(const std::string& name) const override;
+  [[nodiscard]] std::size_t host_count() const override { return hosts_.size(); }
+  [[nodiscard]] Nanos progress(clr::HostId id) const override { return hosts_.at(id).progress; }
+  void on_observing(clr::HostId id, Nanos since) override { host(id).observed_since = since; }
+  void on_families(clr::HostId id, clr::Families recorded) override {
+    host(id).recorded = recorded;
+  }
+  std::optional<std::uint64_t> introduce(const clr::Origin& origin, const std::string& version,
+                                         const std::string& entry_assembly) override;
+  void on_entry_assembly(const clr::ProcessKey& key, const std::string& name) override;
+  [[nodiscard]] std::optional<sources::Advice> advise(const clr::ProcessKey& key,
+                                                      sources::LttngHints hints) const override;
+  void on_sessions_start(const clr::ProcessKey& key, sources::Share share, Nanos since) override;
+  void on_sessions_end(const clr::ProcessKey& key, bool was_by_runtime) override;
+  void on_silence(const clr::ProcessKey& key) override;
+
   /// The process that takes, or took, the latest event. Null if that was dropped.
   [[nodiscard]] const Process* recipient() const { return recent_; }
 
-  /// The host's progress, or less while a newcomer's series are about to appear.
-  [[nodiscard]] Nanos exported_until(clr::HostId host) const;
-
-  /// No later event of the host has been counted.
-  [[nodiscard]] Nanos newest_time(clr::HostId host) const;
+  /// `progress`, or less while a series of one of the host's newcomers is about to appear.
+  [[nodiscard]] Nanos exported_until(clr::HostId host, Nanos progress) const;
 
   /// Polls /proc for the running processes, and forgets those that have been gone long enough.
   void tend();
@@ -66,16 +73,19 @@ class ProcessTable final : public clr::EventSink {
   struct Index;
   enum class Cause : std::uint8_t { expiry, eviction };
   struct Forgotten {
-    Process::Identity identity;
+    Identity::Facts identity;
     Cause cause = Cause::expiry;
     bool has_returned = false;
   };
 
+  /// The latest process with this key, or null.
+  [[nodiscard]] Process* find(const clr::ProcessKey& key) const;
   Process* route(const clr::Event& event);
   Process* add_unknown(const clr::Event& event);
   void note_return(Forgotten& forgotten);
   Process* add(const clr::ProcessKey& key, Nanos born);
   void look_up_newcomers();
+  void poll(Process& process, Nanos now);
   void make_room();
   void forget_if(Cause cause, const std::function<bool(const Process&)>& condition);
   void name_newcomers();
@@ -100,7 +110,6 @@ class ProcessTable final : public clr::EventSink {
   /// Until then, a process is evicted only after a long silence. See note_return().
   Nanos cautious_until_ = 0;
   std::uint64_t next_id_ = 1;
-  Nanos started_ = monotonic_now();
   bool full_ = false;  // Until the next tend(): no room could be made.
 };
 

@@ -67,7 +67,7 @@ class Replay final : public recording::Sink {
 
   void introduce(const clr::Origin& origin, const std::string& version,
                  const std::string& app) override {
-    table_.meet(origin, version, app);
+    table_.introduce(origin, version, app);
   }
 
   void on_event(const clr::Event& event) override {
@@ -80,8 +80,8 @@ class Replay final : public recording::Sink {
     table_.on_event(event);
     if (const process::Process* process = table_.recipient()) {
       History& history = outcome_.histories[process->id];
-      history.first_event = process->first_seen;
-      history.last_event = process->last_seen;
+      history.first_event = process->presence.first_seen;
+      history.last_event = process->presence.last_seen;
     }
   }
 

@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const auto choice = load<std::uint8_t>(data);
   const std::string_view bytes{data + 1, size - 1};
   testing::Table processes;
-  eventpipe::EventStream stream{static_cast<eventpipe::Role>(choice % 4), processes.origin,
+  eventpipe::EventStream stream{static_cast<eventpipe::Role>(choice % 3), processes.origin,
                                 processes.table, processes.health,
                                 eventpipe::Backlog{std::size_t{1} << 20U, choice % 8U}};
   try {

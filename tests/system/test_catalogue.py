@@ -33,6 +33,8 @@ def test_pauses_heap_and_contention_match_the_runtime(machine, daemon, mode):
             scrape.sum("dotnet_monitor_lock_wait_duration_seconds_count") == account["contentions"]
         )
         assert scrape.sum("dotnet_monitor_lock_wait_time_seconds_total") > 20 * 0.004
+    else:
+        assert "dotnet_monitor_lock" not in scrape.text
 
     paused = scrape.sum("dotnet_gc_pause_time_seconds_total")
     assert scrape.sum("dotnet_gc_pause_duration_seconds_sum") == pytest.approx(paused)

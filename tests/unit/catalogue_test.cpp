@@ -42,7 +42,8 @@ TEST_CASE("the tracepoint that crashes apps is read only from recordings") {
 
 TEST_CASE("EventPipe is asked for, and reads, every event that feeds a metric") {
   using namespace eventpipe;
-  const Request request = sessions_for(false, Families::all(), 10).at(0);
+  const Request request =
+      plan_for(sources::Share::everything, Families::all(), {.major_version = 10}).requests.at(0);
   const ipc::Provider& runtime = request.providers.at(1);
   for (const EventType& type : event_types()) {
     if (!type.feeds.empty()) {

@@ -1,4 +1,3 @@
-#include "base/archive.hpp"
 #include "inspect/naming.hpp"
 #include "sources/eventpipe/requests.hpp"
 #include "unit/catch.hpp"
@@ -6,43 +5,10 @@
 
 namespace clrtap::eventpipe::sources_test {
 
-void send_by_socket(testing::Table& processes, Nanos time, const clr::Payload& payload) {
-  processes.origin.via_diagnostics = true;
-  processes.send(time, payload);
-  processes.origin.via_diagnostics = false;
-}
-
-TEST_CASE("once a process is on EventPipe, LTTng's copies are dropped, also after a restart") {
-  testing::Table before;
-  before.start(1, "App");
-  CHECK_FALSE(before.table.find(before.origin.process)->begin_diagnostics(second));
-  testing::Table after;
-  decode(encode(before.table), after.table);
-
-  after.send(second - 1, clr::ExceptionCatch{"Late"});
-  send_by_socket(after, second + 1, clr::ExceptionThrown{"E"});
-  send_by_socket(after, second + 2, clr::ExceptionCatch{"Both"});
-  after.send(second + 3, clr::ExceptionCatch{"Both"});
-  CHECK(after.value("dotnet_exceptions_total") == 2);
-  CHECK(after.value("dotnet_exceptions_by_method_total", {"Both"}) == 1);
-  CHECK(after.table.find(after.origin.process)->begin_diagnostics(never));
-}
-
-TEST_CASE("a start event, which an early session brings about, does not show a set-up for LTTng") {
-  testing::Table processes;
-  const process::Process* met = processes.table.meet(processes.origin, "10.0.0", "Shop.Api");
-  processes.send(1, clr::RuntimeStart{});
-  CHECK_FALSE(met->is_seen_by_lttng());
-  CHECK(processes.value("dotnet_process_partly_instrumented") == 1);
-  processes.send(2, clr::AssemblyLoad{"Shop.Api"});
-  CHECK(met->is_seen_by_lttng());
-  CHECK(processes.value("dotnet_process_partly_instrumented") == 0);
-}
-
 TEST_CASE("a process whose /proc is hidden is named by its runtime") {
   testing::Table processes;
-  const process::Process* met = processes.table.meet(processes.origin, "8.0.15", "Shop.Api");
-  CHECK(met->app() == "Shop.Api");
+  processes.table.introduce(processes.origin, "8.0.15", "Shop.Api");
+  CHECK(processes.subjects(0).at(0).app == "Shop.Api");
   processes.send(2 * second, clr::RuntimeStart{});
   CHECK(processes.subjects().size() == 1);
 }
@@ -84,15 +50,19 @@ TEST_CASE("a session asks for no more than the families need") {
   const auto runtime = [](const Request& request) {
     return std::pair{request.providers.at(1).keywords, request.providers.at(1).level};
   };
+  const auto sessions_for = [](sources::Share share, clr::Families families, unsigned major) {
+    return plan_for(share, families, {.major_version = major}).requests;
+  };
+  using enum sources::Share;
   using Asked = std::pair<std::uint64_t, std::uint32_t>;
-  const auto beside_lttng = sessions_for(true, clr::Families::all(), 8);
+  const auto beside_lttng = sessions_for(supplement, clr::Families::all(), 8);
   CHECK(runtime(beside_lttng.at(0)) == Asked{0x8001, 2});
   CHECK(runtime(beside_lttng.at(1)) == Asked{0x10000, 5});
-  CHECK(runtime(sessions_for(true, {clr::Family::exceptions}, 8).at(0)) == Asked{0x8000, 2});
-  CHECK(runtime(sessions_for(true, {clr::Family::gc}, 8).at(1)) == Asked{0, 4});
-  CHECK(sessions_for(true, {clr::Family::exceptions}, 10).size() == 1);
-  CHECK(runtime(sessions_for(false, clr::Families::all(), 8).at(0)) == Asked{0x1C019, 5});
-  CHECK(runtime(sessions_for(false, {clr::Family::gc}, 8).at(0)) == Asked{0x1, 4});
+  CHECK(runtime(sessions_for(supplement, {clr::Family::exceptions}, 8).at(0)) == Asked{0x8000, 2});
+  CHECK(runtime(sessions_for(supplement, {clr::Family::gc}, 8).at(1)) == Asked{0, 4});
+  CHECK(sessions_for(supplement, {clr::Family::exceptions}, 10).size() == 1);
+  CHECK(runtime(sessions_for(everything, clr::Families::all(), 8).at(0)) == Asked{0x1C019, 5});
+  CHECK(runtime(sessions_for(everything, {clr::Family::gc}, 8).at(0)) == Asked{0x1, 4});
 }
 
 }  // namespace clrtap::eventpipe::sources_test

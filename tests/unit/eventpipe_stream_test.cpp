@@ -15,8 +15,7 @@ using Lines = std::vector<std::string>;
 
 /// A stream, and a line for each event that it delivers.
 struct Reader final : clr::EventSink {
-  explicit Reader(Role role = Role::everything, Nanos asked = 0,
-                  std::optional<Backlog> backlog = {})
+  explicit Reader(Role role = Role::live, Nanos asked = 0, std::optional<Backlog> backlog = {})
       : stream{role, {.time = asked}, *this, health, backlog} {}
 
   void on_event(const clr::Event& event) override {
@@ -99,7 +98,7 @@ TEST_CASE("netperf gives its events, and a gap where one flush can have filled t
     }
     return events;
   };
-  Reader reader{Role::everything, 0, Backlog{std::size_t{2} << 20U, 8}};
+  Reader reader{Role::live, 0, Backlog{std::size_t{2} << 20U, 8}};
   Nettrace trace{0, Nettrace::netperf};
   // Each thread takes 100 KiB at first, and then 200.
   for (int flush = 0; flush < 10; ++flush) {
@@ -131,7 +130,7 @@ TEST_CASE("what is written while a long netperf flush is under way counts beside
 }
 
 TEST_CASE("after a full netperf buffer, a lone catch does not take an earlier throw's type") {
-  Reader reader{Role::supplement, 0, Backlog{std::size_t{1} << 20U, 10}};
+  Reader reader{Role::live, 0, Backlog{std::size_t{1} << 20U, 10}};
   const auto caught = [](Nanos time) {
     return Nettrace::Event{Nettrace::caught, 1, 0, time, Nettrace::any_catch()};
   };
@@ -140,7 +139,7 @@ TEST_CASE("after a full netperf buffer, a lone catch does not take an earlier th
     events.push_back({Nettrace::thrown, thread, 0, 3, Nettrace::throw_of("B")});
   }
   reader.read(Nettrace{0, Nettrace::netperf}.events(events).events({caught(4)}));
-  CHECK(reader.lines.back() == "named ");
+  CHECK(Lines(reader.lines.end() - 2, reader.lines.end()) == Lines{"named ", "other"});
 }
 
 TEST_CASE("a rethrow without an event gets its type only where that is certain") {
@@ -148,18 +147,19 @@ TEST_CASE("a rethrow without an event gets its type only where that is certain")
     return Nettrace::Event{Nettrace::caught, 1, sequence, sequence, Nettrace::any_catch()};
   };
   constexpr std::uint16_t nested = 2;
-  Reader reader{Role::supplement};
+  Reader reader{Role::live};
   reader.read(Nettrace{}.events({thrown(1, 1, "A"), caught(2), caught(3), thrown(4, 4, "B", nested),
                                  caught(5), caught(6), thrown(7, 7, "C"), caught(8), caught(10)}));
-  CHECK(reader.lines == Lines{"named A", "named A", "named B", "named ", "named C", "named "});
+  std::erase(reader.lines, "other");  // The catches.
+  CHECK(reader.lines == Lines{"thrown A", "named A", "thrown B", "named ", "thrown C", "named "});
 }
 
 TEST_CASE("a peer cannot date its events outside its session") {
-  Reader reader{Role::everything, 100};
+  Reader reader{Role::live, 100};
   reader.read(Nettrace{150}.events({thrown(1, 5), thrown(2, 170), thrown(3, never)}), 200);
   CHECK(reader.times == std::vector<Nanos>{100, 170, 200});
 
-  Reader other_clock{Role::everything, 100};
+  Reader other_clock{Role::live, 100};
   const Nettrace header{minute};
   other_clock.read(header, 110);
   other_clock.stream.consume(

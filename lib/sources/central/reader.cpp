@@ -25,34 +25,38 @@ std::string label_of(const std::string& name) {
 
 }  // namespace
 
-Reader::Reader(EventLoop& loop, const lttng::Settings& lttng, const process::Settings& processes,
-               std::string own_prefix, process::ProcessTable& table, Health& health,
-               std::function<std::optional<lttng::Space>()> relay_space)
-    : context_{loop, lttng, table, health},
-      processes_{processes},
+Reader::Reader(EventLoop& loop, const Settings& settings, const lttng::Settings& lttng,
+               const Nanos& keep_silent, std::string own_prefix, sources::Sink& sink,
+               Health& health, std::function<std::optional<lttng::Space>()> relay_space)
+    : context_{loop, lttng, sink, health},
+      settings_{settings},
+      keep_silent_{keep_silent},
       own_prefix_{std::move(own_prefix)},
-      table_{table},
+      sink_{sink},
       relay_space_{std::move(relay_space)} {}
 
 const metrics::Metric& Reader::declaration() { return host_up; }
 
-void Reader::configure(const Settings& settings) {
-  const net::HttpServer::Settings listening{.address = settings.listen_address,
-                                            .timeout = 5 * second};
-  if (!settings.sessions) {
+void Reader::open_ports() {
+  if (!settings_.sessions) {
     server_.reset();
+    return;
+  }
+  if (!server_) {
+    server_ = std::make_unique<net::HttpServer>(
+        context_.loop, [this](std::string_view target) { return respond(target); },
+        context_.health);
+  }
+  server_->configure({.address = settings_.listen_address, .timeout = 5 * second});
+}
+
+void Reader::reconfigure() {
+  if (!settings_.sessions) {
     lister_.reset();
     for (auto& [name, host] : hosts_) {
       host.disconnect();
     }
-  } else if (server_) {
-    server_->configure(listening);
-  } else {
-    auto server = std::make_unique<net::HttpServer>(
-        context_.loop, [this](std::string_view target) { return respond(target); },
-        context_.health);
-    server->configure(listening);
-    server_ = std::move(server);
+  } else if (!lister_) {
     lister_ = std::make_unique<SessionLister>(context_.loop, context_.settings,
                                               [this](const auto& sessions) {
                                                 host_by_session_.reset();
@@ -61,7 +65,6 @@ void Reader::configure(const Settings& settings) {
                                                 }
                                               });
   }
-  settings_ = settings;
 }
 
 void Reader::on_listing(const std::vector<ListedSession>& sessions) {
@@ -83,9 +86,10 @@ void Reader::on_listing(const std::vector<ListedSession>& sessions) {
 
   // By then its processes have been forgotten too.
   std::erase_if(hosts_, [this](const auto& entry) {
-    const bool is_gone = entry.second.time_without_session() > processes_.keep_silent + minute;
+    const bool is_gone = entry.second.time_without_session() > keep_silent_ + minute;
     if (is_gone) {
       free_ids_.push_back(entry.second.id());
+      sink_.name_host(entry.second.id(), {});
     }
     return is_gone;
   });
@@ -99,31 +103,28 @@ RemoteHost* Reader::host_named(const std::string& name) {
     context_.health.on_drop(Drop::host_limit, 1);
     return nullptr;
   }
-  if (const auto id = former_id(label_of(name))) {
-    RemoteHost& host = hosts_.try_emplace(name, context_, name, *id).first->second;
-    host.skip_until(table_.newest_time(*id) + 1);
+  if (const auto former = former_self(label_of(name))) {
+    RemoteHost& host = hosts_.try_emplace(name, context_, name, former->first).first->second;
+    host.skip_until(former->second + 1);
     return &host;
   }
   if (free_ids_.empty()) {
-    free_ids_.push_back(table_.add_host({}));
+    free_ids_.push_back(static_cast<clr::HostId>(sink_.host_count()));
   }
   const clr::HostId id = free_ids_.back();
   free_ids_.pop_back();
-  table_.host(id) = {.name = label_of(name), .labelled = true};
+  sink_.name_host(id, label_of(name));
   return &hosts_.try_emplace(name, context_, name, id).first->second;
 }
 
-std::optional<clr::HostId> Reader::former_id(const std::string& label) const {
-  std::optional<clr::HostId> found;
-  for (clr::HostId id = 0; id < table_.host_count(); ++id) {
-    const process::Host& host = table_.host(id);
-    if (host.labelled && host.name == label && std::ranges::count(free_ids_, id) == 0 &&
-        std::ranges::none_of(hosts_, [id](const auto& one) { return one.second.id() == id; }) &&
-        (!found || host.progressed_at > table_.host(*found).progressed_at)) {
-      found = id;
-    }
+std::optional<std::pair<clr::HostId, Nanos>> Reader::former_self(const std::string& label) const {
+  std::map<clr::HostId, Nanos> known = sink_.hosts_named(label);
+  for (const auto& [name, host] : hosts_) {
+    known.erase(host.id());
   }
-  return found;
+  const auto latest =
+      std::ranges::max_element(known, {}, [](const auto& one) { return one.second; });
+  return latest == known.end() ? std::nullopt : std::optional{*latest};
 }
 
 void Reader::remove_folders(const std::vector<std::string>& given_up) {
@@ -175,9 +176,8 @@ void Reader::add_samples(std::vector<metrics::Sample>& samples) const {
     return;
   }
   for (const auto& [name, host] : hosts_) {
-    samples.push_back({.metric = &host_up,
-                       .labels = {table_.host(host.id()).name},
-                       .value = host.is_up() ? 1.0 : 0.0});
+    samples.push_back(
+        {.metric = &host_up, .labels = {label_of(name)}, .value = host.is_up() ? 1.0 : 0.0});
   }
 }
 
@@ -198,22 +198,19 @@ void Reader::persist(Archive& archive) {
     names.push_back(name);
   }
   archive.fields(1, names, free_ids_);
-  // The table lacks these hosts if its own section of the checkpoint was lost.
-  const auto in_table = [this](clr::HostId id) -> process::Host& {
+  // The sink lacks these hosts if its own section of the checkpoint was lost.
+  const auto restore = [&](clr::HostId id, const std::string& label) {
     if (id > 100 * max_hosts) {
       throw BadData{"a remote host has an impossible id"};
     }
-    while (table_.host_count() <= id) {
-      table_.add_host({.labelled = true});
-    }
-    return table_.host(id);
+    sink_.name_host(id, label);
   };
   archive.list_of_known_size(3, names.size(), [&](Archive& entry, std::size_t index) {
     RemoteHost& host = hosts_.try_emplace(names[index], context_, names[index], 0).first->second;
     host.persist(entry);
-    in_table(host.id()).name = label_of(names[index]);
+    restore(host.id(), label_of(names[index]));
   });
-  std::ranges::for_each(free_ids_, in_table);
+  std::ranges::for_each(free_ids_, [&](clr::HostId id) { restore(id, {}); });
 }
 
 }  // namespace clrtap::central

@@ -111,15 +111,12 @@ void EventStream::on_record(const Record& record) {
   if (type) {
     sink_.on_event({event.origin, clr::ExceptionNamed{*type}});
   }
-  if (role_ != Role::supplement || std::holds_alternative<clr::PolledCounter>(event.payload)) {
-    deliver(event);
-  }
+  deliver(event);
 }
 
 std::optional<clr::Text> EventStream::observe(const clr::Event& event, Writer& thread) {
   if (const auto* thrown = std::get_if<clr::ExceptionThrown>(&event.payload)) {
     thread.last_throw.on_throw(*thrown);
-    return role_ == Role::supplement ? std::optional{thrown->type} : std::nullopt;
   }
   if (std::holds_alternative<clr::ExceptionCatch>(event.payload)) {
     return thread.last_throw.on_catch();

@@ -56,7 +56,7 @@ class EventStream final : NettraceDecoder::Handler {
 
   [[nodiscard]] Nanos local_time(Nanos time) const;
   Writer& writer(std::uint64_t id);
-  /// Sees every event, counted or not. Returns an exception's type that nothing else will report.
+  /// Sees every event, counted or not. Returns the type of a rethrow that has no event.
   std::optional<clr::Text> observe(const clr::Event& event, Writer& thread);
   void note_loss(std::uint32_t events, Nanos time);
   void note_gap(Nanos time);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "sources/eventpipe/cursor.hpp"
 
 namespace clrtap::eventpipe::ipc {
@@ -52,12 +50,6 @@ std::string message(Command command, const Message& payload) {
 }
 
 }  // namespace
-
-unsigned ProcessInfo::major_version() const {
-  unsigned major = 0;
-  std::from_chars(version.data(), version.data() + version.size(), major);
-  return major;
-}
 
 std::string process_info_command() { return message(Command::process_info_2, {}); }
 

@@ -34,9 +34,6 @@ struct Provider {
 struct ProcessInfo {
   std::string entry_assembly;  // Empty until the runtime has loaded it.
   std::string version;
-
-  /// Zero if it cannot be read.
-  [[nodiscard]] unsigned major_version() const;
 };
 
 enum class Format : std::uint8_t { netperf = 0, nettrace = 1 };

@@ -37,7 +37,7 @@ Request request(Role role, const ipc::Provider& runtime) {
 }
 
 /// Whenever a session starts or stops, the GC's own switches become the union of all sessions'
-/// keywords and the highest of their levels. LTTng's markers put them right only at the next
+/// keywords and the highest of their levels. LTTng's tracepoints put them right only at the next
 /// collection, so the sessions must between them keep these on. Nothing if LTTng needs neither.
 std::optional<ipc::Provider> gc_switches(clr::Families families) {
   if (!families.need_allocation_ticks() && !families.has(clr::Family::gc)) {
@@ -66,9 +66,9 @@ ipc::Provider whole_catalogue(clr::Families families) {
 
 }  // namespace
 
-std::vector<Request> sessions_for(bool has_lttng, clr::Families families, unsigned major_version) {
-  if (!has_lttng) {
-    return {request(Role::everything, whole_catalogue(families))};
+Plan plan_for(sources::Share share, clr::Families families, const ipc::SessionOptions& options) {
+  if (share == sources::Share::everything) {
+    return {share, {request(Role::live, whole_catalogue(families))}, std::nullopt, options};
   }
   const auto if_on = [&](clr::Family family, std::uint64_t keywords) {
     return families.has(family) ? keywords : 0;
@@ -76,32 +76,28 @@ std::vector<Request> sessions_for(bool has_lttng, clr::Families families, unsign
   // A session has one level. At the gate's, each exception would cost four events instead of one.
   ipc::Provider throws{runtime_provider, if_on(clr::Family::exceptions, keyword::exception),
                        clr::error_level};
-  if (major_version >= 10) {
+  if (options.major_version >= 10) {
     // Rethrows show only by their catches, which this runtime can send without the rest.
     throws.level = info_level;
     throws.only = {id_of<clr::ExceptionThrown>(), id_of<clr::ExceptionCatch>()};
   }
-  const bool has_managed_lock = major_version >= 9;
+  const bool has_managed_lock = options.major_version >= 9;
   const std::uint64_t gated =
       if_on(clr::Family::thread_pool, keyword::threading) |
       if_on(clr::Family::contention, has_managed_lock ? keyword::contention : 0);
   ipc::Provider gate{runtime_provider, gated, info_level, {}, std::set<std::uint32_t>{}};
-  const auto switches = gc_switches(families);
-  if (switches) {
+  Plan plan{.share = share, .options = options};
+  if (const auto switches = gc_switches(families)) {
     // One has the keyword and the other the level, so the GC's events are written to neither.
     throws.keywords |= switches->keywords;
     gate.level = switches->level;
+    plan.opener = Request{Role::gate, {*switches}};
   }
-  std::vector sessions{request(Role::supplement, throws)};
-  if (gated != 0 || switches) {
-    sessions.push_back(request(Role::gate, gate));
+  plan.requests = {request(Role::live, throws)};
+  if (gated != 0 || plan.opener) {
+    plan.requests.push_back(request(Role::gate, gate));
   }
-  return sessions;
-}
-
-std::optional<Request> opener_for(bool has_lttng, clr::Families families) {
-  const auto switches = has_lttng ? gc_switches(families) : std::nullopt;
-  return switches ? std::optional{Request{Role::gate, {*switches}}} : std::nullopt;
+  return plan;
 }
 
 PayloadReader reader_for(const EventClass& event_class, Role role) {
@@ -114,9 +110,6 @@ PayloadReader reader_for(const EventClass& event_class, Role role) {
   const auto type = std::ranges::find(clr::event_types(), event_class.id, &clr::EventType::id);
   if (event_class.provider != runtime_provider || type == clr::event_types().end() ||
       event_class.version < type->versions.oldest) {
-    return nullptr;
-  }
-  if (role == Role::supplement && type->keyword != keyword::exception) {
     return nullptr;
   }
   // A live start event would follow LTTng's copy, and look like a new process with the same pid.

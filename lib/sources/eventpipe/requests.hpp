@@ -8,21 +8,21 @@
 #include "clr/families.hpp"
 #include "sources/eventpipe/ipc.hpp"
 #include "sources/eventpipe/nettrace.hpp"
+#include "sources/sink.hpp"
 
 namespace clrtap::eventpipe {
 
 /// What a stream is for.
 enum class Role : std::uint8_t {
-  recording,   // A file, with whatever it holds.
-  everything,  // For a process that LTTng does not see.
-  supplement,  // What LTTng cannot carry: exception types and the polled counters.
+  recording,  // A file, with whatever it holds.
+  live,       // The sink decides which of its events count.
   /// Nothing is read from it. Managed code sends its thread-pool and Lock events, to LTTng too,
   /// only while some EventPipe session has their keywords on. It also keeps the GC's events on.
   gate,
 };
 
 struct Request {
-  Role role = Role::everything;
+  Role role = Role::live;
   std::vector<ipc::Provider> providers;
   bool operator==(const Request&) const = default;
 };
@@ -30,11 +30,18 @@ struct Request {
 /// How often the runtime polls its counters.
 constexpr Nanos poll_interval = second;
 
-/// The sessions for a process. The one that carries exceptions is first.
-std::vector<Request> sessions_for(bool has_lttng, clr::Families families, unsigned major_version);
-/// A session that must be running while the first of those start, one by one, if LTTng is to miss
-/// none of the GC's events.
-std::optional<Request> opener_for(bool has_lttng, clr::Families families);
+/// What is asked of a runtime.
+struct Plan {
+  sources::Share share = sources::Share::supplement;
+  std::vector<Request> requests;  // The one that carries exceptions is first.
+  /// A session that must be running while the first of those start, one by one, if LTTng is to miss
+  /// none of the GC's events.
+  std::optional<Request> opener;
+  ipc::SessionOptions options;
+  bool operator==(const Plan&) const = default;
+};
+
+Plan plan_for(sources::Share share, clr::Families families, const ipc::SessionOptions& options);
 
 /// Fills in a payload, whose text lives in `scratch`. False if the bytes are too few.
 using PayloadReader = bool (*)(std::string_view bytes, std::size_t pointer_size,

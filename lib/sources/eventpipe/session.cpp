@@ -19,7 +19,7 @@ Session::Session(Channel::Reply started, Role role, const clr::Origin& origin,
     : id_{ipc::parse_session_id(started.payload)},
       connection_{std::move(started.connection)},
       rest_{connection_.get_executor()},
-      stream_{role, origin, context.processes, context.health, backlog} {}
+      stream_{role, origin, context.sink, context.health, backlog} {}
 
 Task<> Session::read(std::shared_ptr<Session> self) {
   try {

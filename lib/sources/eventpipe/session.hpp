@@ -3,8 +3,8 @@
 // For this folder's source files only.
 
 #include "sources/eventpipe/channel.hpp"
-#include "sources/eventpipe/context.hpp"
 #include "sources/eventpipe/event_stream.hpp"
+#include "sources/eventpipe/source.hpp"
 
 namespace clrtap::eventpipe {
 

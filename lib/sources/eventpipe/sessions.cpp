@@ -21,7 +21,7 @@ std::optional<Backlog> backlog_for(const ipc::SessionOptions& options) {
 
 }  // namespace
 
-Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos)> on_cut) {
+Task<> Sessions::replace(Plan plan, clr::Origin origin) {
   if (current_.empty() && plan.opener) {
     std::shared_ptr<Session> opener = co_await start(*plan.opener, plan.options, origin);
     spawn(io_, Session::read(opener_.emplace_back(std::move(opener))));
@@ -34,7 +34,7 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
     if (!current_.empty()) {
       next_.back()->stream().stand_by();
     } else if (next_.size() == 1) {
-      on_cut(origin.time);
+      context_.sink.on_sessions_start(origin.process, plan.share, origin.time);
     }
     spawn(io_, Session::read(next_.back()));
   }
@@ -53,7 +53,7 @@ Task<> Sessions::replace(Plan plan, clr::Origin origin, std::function<void(Nanos
     Session& outgoing = *current_.front();
     Session& incoming = *next_.front();
     splice.cut = monotonic_now() + cut_margin;
-    on_cut(splice.cut);
+    context_.sink.on_sessions_start(origin.process, plan.share, splice.cut);
     outgoing.stream().end_at(splice.cut);
     incoming.hold(true);
     co_await pause(timer_, cut_margin);

@@ -2,18 +2,9 @@
 
 // For this folder's source files only.
 
-#include "sources/eventpipe/context.hpp"
 #include "sources/eventpipe/session.hpp"
 
 namespace clrtap::eventpipe {
-
-/// What is asked of a runtime.
-struct Plan {
-  std::vector<Request> requests;
-  std::optional<Request> opener;
-  ipc::SessionOptions options;
-  bool operator==(const Plan&) const = default;
-};
 
 /// The sessions that clrtap has in one app. They are started, and replaced, together.
 class Sessions {
@@ -21,9 +12,9 @@ class Sessions {
   Sessions(asio::io_context& io, const Context& context, Channel& channel)
       : io_{io}, context_{context}, channel_{channel}, timer_{io} {}
 
-  /// Moves to new sessions, so that no event is lost or counted twice. `on_cut` is told from when
-  /// they count, before any event of theirs is delivered. Throws as Channel::ask does.
-  Task<> replace(Plan plan, clr::Origin origin, std::function<void(Nanos)> on_cut);
+  /// Moves to new sessions, so that no event is lost or counted twice. The sink is told from when
+  /// they count. Throws as Channel::ask does.
+  Task<> replace(Plan plan, clr::Origin origin);
   void close();
   void flush_if_quiet(Nanos now);
 

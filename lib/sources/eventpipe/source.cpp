@@ -19,9 +19,8 @@ constexpr Nanos command_patience = 10 * second;
 constexpr std::size_t max_turned_away = 256;
 constexpr Nanos turned_away_for = 10 * second;
 
-}  // namespace
-
-class Source::Links : public std::enable_shared_from_this<Links> {
+/// Keeps a Link for each process.
+class Links final : public sources::Source, public std::enable_shared_from_this<Links> {
  public:
   Links(EventLoop& loop, Context context, std::filesystem::path state_directory)
       : io_{loop.context()},
@@ -30,7 +29,12 @@ class Source::Links : public std::enable_shared_from_this<Links> {
         acceptor_{io_},
         workers_{loop} {}
 
-  void reconfigure() {
+  void start() override {
+    reconfigure();
+    spawn(io_, keep_tending(shared_from_this()));
+  }
+
+  void reconfigure() override {
     if (context_.settings.listen != acceptor_.is_open()) {
       context_.settings.listen ? listen() : stop_listening();
     }
@@ -49,6 +53,25 @@ class Source::Links : public std::enable_shared_from_this<Links> {
     next_scan_ = 0;
   }
 
+  void restore_state_files() override {
+    if (!path_.empty() && context_.settings.listen && !is_at(socket_file_, path_)) {
+      stop_listening();
+      listen();
+    }
+  }
+
+  void stop(bool /*for_good*/) override {
+    stop_listening();
+    path_.clear();
+  }
+
+  [[nodiscard]] Status status() const override {
+    const bool is_relied_on = !context_.settings.attach.empty();
+    return {.progress =
+                is_relied_on ? elapsed(sources::diagnostics_delay, monotonic_now()) : never};
+  }
+
+ private:
   void stop_listening() {
     if (acceptor_.is_open()) {
       boost::system::error_code ignored;
@@ -56,13 +79,6 @@ class Source::Links : public std::enable_shared_from_this<Links> {
       if (is_at(socket_file_, path_)) {
         ::unlink(path_.c_str());
       }
-    }
-  }
-
-  void restore_socket() {
-    if (!path_.empty() && context_.settings.listen && !is_at(socket_file_, path_)) {
-      stop_listening();
-      listen();
     }
   }
 
@@ -79,7 +95,6 @@ class Source::Links : public std::enable_shared_from_this<Links> {
     }
   }
 
- private:
   void listen() {
     try {
       path_ = socket_path(folder_);
@@ -142,7 +157,7 @@ class Source::Links : public std::enable_shared_from_this<Links> {
   }
 
   void tend(Nanos now) {
-    std::erase_if(links_, [now](const auto& entry) { return entry.second->is_spent(now); });
+    std::erase_if(links_, [](const auto& entry) { return entry.second->is_spent(); });
     std::erase_if(turned_away_,
                   [now](const auto& one) { return now > one.first + turned_away_for; });
     for (const auto& [pid, link] : links_) {
@@ -193,22 +208,13 @@ class Source::Links : public std::enable_shared_from_this<Links> {
   std::uint64_t reloads_ = 0;
   Nanos next_scan_ = 0;
   Nanos patient_until_ = 0;
-
-  friend class Source;
 };
 
-Source::Source(EventLoop& loop, Context context, std::filesystem::path state_directory)
-    : links_{std::make_shared<Links>(loop, std::move(context), std::move(state_directory))} {}
+}  // namespace
 
-Source::~Source() { links_->stop_listening(); }
-
-void Source::start() {
-  links_->reconfigure();
-  spawn(links_->io_, Links::keep_tending(links_));
+std::shared_ptr<sources::Source> make_source(EventLoop& loop, Context context,
+                                             std::filesystem::path state_directory) {
+  return std::make_shared<Links>(loop, std::move(context), std::move(state_directory));
 }
-
-void Source::reconfigure() { links_->reconfigure(); }
-
-void Source::restore_socket() { links_->restore_socket(); }
 
 }  // namespace clrtap::eventpipe

@@ -4,26 +4,28 @@
 #include <memory>
 
 #include "base/event_loop.hpp"
-#include "sources/eventpipe/context.hpp"
+#include "base/health.hpp"
+#include "inspect/procfs.hpp"
+#include "sources/eventpipe/settings.hpp"
+#include "sources/sink.hpp"
+#include "sources/source.hpp"
 
 namespace clrtap::eventpipe {
 
-/// The second source of events: the diagnostics sockets of apps that connect to clrtap's, and of
-/// those that a rule attaches to. It keeps nothing that a checkpoint needs.
-class Source {
- public:
-  Source(EventLoop& loop, Context context, std::filesystem::path state_directory);
-  ~Source();
-
-  void start();
-  /// Call it when the settings have changed.
-  void reconfigure();
-  /// Listens anew if the socket has been removed from the state folder.
-  void restore_socket();
-
- private:
-  class Links;
-  std::shared_ptr<Links> links_;
+/// What the source works with. All of it must outlive the source, and the settings may change.
+struct Context {
+  const Settings& settings;
+  const clr::Families& families;
+  const inspect::Procfs& procfs;
+  sources::Sink& sink;
+  Health& health;
+  /// Whether this host has LTTng, and clrtap is not reading its session at the moment.
+  std::function<bool()> is_lttng_down;
 };
+
+/// The source that reads the diagnostics sockets of apps that connect to clrtap's, and of those
+/// that a rule attaches to. A host relies on it if there is such a rule.
+std::shared_ptr<sources::Source> make_source(EventLoop& loop, Context context,
+                                             std::filesystem::path state_directory);
 
 }  // namespace clrtap::eventpipe
