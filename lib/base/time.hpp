@@ -17,8 +17,13 @@ constexpr Nanos never = std::numeric_limits<Nanos>::max();
 
 constexpr double in_seconds(Nanos span) { return static_cast<double>(span) / second; }
 
+/// `a - b`, or zero if `b` is the larger.
+constexpr std::uint64_t saturating_sub(std::uint64_t a, std::uint64_t b) {
+  return a > b ? a - b : 0;
+}
+
 /// The span from `start` to `end`, or zero if they are the wrong way round.
-constexpr Nanos elapsed(Nanos start, Nanos end) { return end > start ? end - start : 0; }
+constexpr Nanos elapsed(Nanos start, Nanos end) { return saturating_sub(end, start); }
 
 constexpr std::chrono::nanoseconds as_duration(Nanos span) {
   return std::chrono::nanoseconds{static_cast<std::int64_t>(span)};
