@@ -15,6 +15,7 @@ function(add_layer folder)
       -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_includes.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${name}.checked VERBATIM)
   add_library(${name} STATIC ${sources} ${name}.checked)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)  # It may have only headers.
 
   # Only the bridge's status.hpp is used, and its libraries are for apps.
   list(REMOVE_ITEM layer_USES bridge)

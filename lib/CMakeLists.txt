@@ -3,7 +3,7 @@ add_layer(base LIBRARIES spdlog::spdlog PkgConfig::Re2)
 add_layer(config LIBRARIES PkgConfig::YamlCpp PkgConfig::Re2)
 add_layer(net USES config LIBRARIES PkgConfig::Deflate PkgConfig::Crypt OpenSSL::SSL)
 add_layer(clr)
-add_layer(metrics)
+add_layer(metrics USES clr)
 add_layer(inspect USES bridge config clr metrics LIBRARIES PkgConfig::Re2)
 add_layer(collectors USES clr metrics inspect)
 add_layer(sources USES clr metrics)
@@ -23,14 +23,15 @@ add_layer(sources/recording USES clr inspect sources/ctf sources/eventpipe LIBRA
 add_layer(sources/central USES config net inspect sources sources/lttng/relay sources/lttng/live
   sources/lttng/control)
 add_layer(replay USES metrics collectors process sources/recording)
-add_layer(export/prometheus USES config metrics LIBRARIES ${PrometheusCore})
-add_layer(export/graphite USES config metrics)
-add_layer(views USES net metrics)
-add_layer(incidents USES config clr metrics inspect collectors process sources/ctf sources/lttng/relay
-  sources/lttng/live sources/recording replay export/graphite views)
+add_layer(export USES net metrics)
+add_layer(export/prometheus USES config export metrics LIBRARIES ${PrometheusCore})
+add_layer(export/graphite USES config export metrics)
+add_layer(incidents USES config clr metrics inspect collectors process sources/ctf
+  sources/lttng/relay sources/lttng/live sources/recording replay)
+add_layer(views USES net metrics collectors process export/graphite incidents)
 add_layer(daemon_config USES config net process sources/lttng/relay sources/eventpipe
   sources/central export/prometheus export/graphite incidents)
-add_layer(doctor USES net clr inspect sources/lttng/relay sources/lttng/control
+add_layer(doctor USES net clr inspect collectors process sources/lttng/relay sources/lttng/control
   sources/lttng/delivery daemon_config LIBRARIES PkgConfig::Re2)
 
 target_link_libraries(base PUBLIC fmt::fmt Boost::headers Threads::Threads)

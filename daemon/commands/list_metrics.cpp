@@ -3,8 +3,9 @@
 
 #include "collectors/pipeline.hpp"
 #include "daemon/commands/commands.hpp"
+#include "daemon_config/config.hpp"
 #include "export/graphite/graphite.hpp"
-#include "incidents/ledger.hpp"
+#include "incidents/history.hpp"
 #include "process/process.hpp"
 #include "sources/central/reader.hpp"
 
@@ -67,9 +68,15 @@ A heading such as `metrics.gc` is the config key that turns the family off.
     print_table(fmt::format("`metrics.{}`", clr::family_names.at(static_cast<std::size_t>(family))),
                 metrics);
   }
-  std::vector<const Metric*> own = collectors::PipelineMetrics::all_declarations();
+  // Each exporter adds its own instruments as it is made.
+  EventLoop loop;
+  config::Config config;
+  collectors::PipelineMetrics health{config.processes, {}};
+  const auto all_exporters = config::make_exporters(config, {loop, health, health});
+  std::vector<const Metric*> own = health.declarations();
+  own.insert(own.begin(), &collectors::build_info);
   own.push_back(&central::Reader::declaration());
-  std::ranges::copy(incidents::Ledger::declarations(), std::back_inserter(own));
+  std::ranges::copy(incidents::IncidentHistory::declarations(), std::back_inserter(own));
   print_table("clrtap itself", own);
   return 0;
 }

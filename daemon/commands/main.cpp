@@ -18,7 +18,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app{"Turns the CLR events of .NET processes into Graphite and Prometheus metrics.",
                "clrtap"};
   app.set_version_flag("--version", "clrtap " CLRTAP_VERSION);
-  app.require_subcommand(0, 1);  // With a minimum, the error for a wrong word would not name it.
+  app.require_subcommand(0, 1);  // With a minimum of 1, CLI11 would not name an unknown command.
 
   int status = 0;
   std::string config_file;
@@ -92,7 +92,7 @@ int dispatch(int argc, char** argv) {
   with_config(add("capture", "Have the daemon save the last minute's trace, and print its folder",
                   [&] { return commands::capture(daemons_config(), target); }))
       ->add_option("PROCESS", target, "A pid or an app; the default is every process");
-  add(incidents::worker_command, "", incidents::work)->group("");  // Hidden.
+  add(incidents::worker_command, "", incidents::run_worker)->group("");  // Hidden.
 
   add("check-config", "Check a config file", [&] { return commands::check_config(config_file); })
       ->add_option("FILE", config_file)

@@ -75,7 +75,8 @@ int run(const std::filesystem::path& config_file) {
   if (has_failed) {
     log::error("stopping, as clrtap is {}", service->status());
   }
-  // A service manager may be restarting clrtap. A person at a terminal is done with it.
+  // After SIGTERM a service manager may start clrtap again, so the session stays. SIGINT comes from
+  // a person at a terminal, and removes it.
   service->stop(stop_signal == SIGINT);
   log::report_dropped();
   log::info("stopped");

@@ -104,7 +104,7 @@ void watch(const net::HttpAccess& daemon, views::Overview overview, views::Order
         overview = fetch_overview(daemon);
         reached = true;
       } catch (const std::runtime_error& error) {
-        overview = {.summary = printable(error.what())};  // Old numbers would pass for new.
+        overview = {.summary = printable(error.what())};  // The old rows would look current.
         reached = false;
       }
       due = monotonic_now() + top_refresh;

@@ -38,7 +38,7 @@ std::optional<fs::path> bridge_directory() {
 /// The state folders of the daemons that may watch an app. Unless one has been named, that is the
 /// user's own and the machine's, just as LTTng offers the app to both session daemons.
 std::vector<fs::path> daemon_folders(const config::Config& config) {
-  const fs::path machines = "/run/clrtap";
+  const fs::path machines = config::system_state_dir;
   const bool is_named =
       std::getenv("CLRTAP_STATE_DIR") != nullptr || config.state_dir != config::load({}).state_dir;
   if (is_named || config.state_dir == machines) {

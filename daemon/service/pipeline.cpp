@@ -23,14 +23,8 @@ Pipeline::Pipeline(EventLoop& loop, const config::Config& config, Hooks hooks)
       lookups_{loop, procfs_},
       own_metrics_{config.processes, monotonic_now},
       processes_{config.processes, &lookups_, own_metrics_},
-      app_sums_{process::ProcessTable::catalogue()},
       census_thread_{loop} {
   processes_.add_host({.local = true, .progress = started_, .observed_since = started_});
-  processes_.on_expiry = [this](const metrics::Subject& process) {
-    if (config_.prometheus.sum_by_app) {
-      app_sums_.retire(process, monotonic_now());
-    }
-  };
   add_sources(loop, std::move(hooks));
 }
 
@@ -83,12 +77,7 @@ lttng::SessionTimes Pipeline::counted_until() const {
   return times;
 }
 
-void Pipeline::reconfigure() {
-  std::ranges::for_each(sources_, &sources::Source::reconfigure);
-  if (!config_.prometheus.sum_by_app) {
-    app_sums_ = metrics::AppSums{process::ProcessTable::catalogue()};
-  }
-}
+void Pipeline::reconfigure() { std::ranges::for_each(sources_, &sources::Source::reconfigure); }
 
 void Pipeline::tend() {
   // Only exported instants use the offset. Holding it steady keeps them from seeming to change.
@@ -113,11 +102,12 @@ void Pipeline::tend() {
   }
 }
 
-metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status, Nanos window) {
+metrics::Snapshot Pipeline::snapshot(Nanos window) {
   tend();
   const Nanos now = monotonic_now();
   const process::Host& host = processes_.host(clr::local_host);
   const auto [problem, progress] = this->status();
+  collectors::PipelineMetrics::Status status;
   status.ready = problem.empty();
   status.lag = elapsed(processes_.exported_until(clr::local_host, progress), now);
   status.untraced_processes = untraced_;
@@ -141,15 +131,9 @@ metrics::Snapshot Pipeline::snapshot(collectors::PipelineMetrics::Status status,
   return snapshot;
 }
 
-void Pipeline::sum_by_app(metrics::Snapshot& snapshot) {
-  snapshot.subjects = app_sums_.sum(snapshot.subjects, monotonic_now());
-}
-
 checkpoint::Sections Pipeline::sections() {
   using checkpoint::section;
-  checkpoint::Sections all{section("health", own_metrics_), processes_.section(),
-                           section("app_sums", app_sums_),
-                           section("graphite_slots", graphite_slots_)};
+  checkpoint::Sections all{section("health", own_metrics_), processes_.section()};
   for (const auto& source : sources_) {
     if (auto own = source->section()) {
       all.push_back(std::move(*own));

@@ -4,8 +4,6 @@
 
 #include "collectors/pipeline.hpp"
 #include "daemon_config/config.hpp"
-#include "export/graphite/graphite_slots.hpp"
-#include "metrics/app_sums.hpp"
 #include "process/process_table.hpp"
 #include "sources/central/reader.hpp"
 #include "sources/lttng/local_source.hpp"
@@ -41,16 +39,12 @@ class Pipeline {
   /// For each LTTng session that is read here, the time before which every event has been counted.
   [[nodiscard]] lttng::SessionTimes counted_until() const;
 
-  /// Each process on its own. `status` need only have the exporters' part.
-  metrics::Snapshot snapshot(collectors::PipelineMetrics::Status status, Nanos window);
-  /// Replaces the processes with their apps' sums.
-  void sum_by_app(metrics::Snapshot& snapshot);
+  metrics::Snapshot snapshot(Nanos window);
 
   [[nodiscard]] const inspect::Procfs& procfs() const { return procfs_; }
-  Health& health() { return own_metrics_; }
+  collectors::PipelineMetrics& health() { return own_metrics_; }
   process::ProcessTable& processes() { return processes_; }
   lttng::LiveSession& live_session() { return lttng_->live_session(); }
-  exporters::GraphiteSlots& graphite_slots() { return graphite_slots_; }
   checkpoint::Sections sections();
 
  private:
@@ -63,8 +57,6 @@ class Pipeline {
   inspect::Lookups lookups_;
   collectors::PipelineMetrics own_metrics_;
   process::ProcessTable processes_;
-  metrics::AppSums app_sums_;
-  exporters::GraphiteSlots graphite_slots_;
   std::vector<std::shared_ptr<sources::Source>> sources_;
   // These two are in the list too. They share the relay, whose rings the service trims.
   std::shared_ptr<lttng::LocalSource> lttng_;

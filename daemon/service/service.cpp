@@ -2,15 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <span>
-
 #include "base/bytes.hpp"
 #include "base/checkpoint.hpp"
-#include "export/graphite/graphite.hpp"
-#include "export/prometheus/prometheus.hpp"
 
 namespace clrtap {
 namespace {
+
+using exporters::Exporter;
 
 constexpr const char* ready_status = "ready";
 constexpr Nanos tend_interval = 2 * second;
@@ -34,14 +32,12 @@ Service::Service(EventLoop& loop, config::Config config)
   web_.emplace(loop_, [this](std::string_view target) { return respond(target); }, health());
   web_->configure(config_.web);
   pipeline_->open_ports();
-  connect_graphite();
   incidents_->start();
   pipeline_->start();
   trimmer_.emplace(loop_, config_.lttng.relay_directory,
                    [this](bool is_short) { return needed_of_rings(is_short); });
 
-  last_stamp_ = unix_now() / config_.graphite.interval * config_.graphite.interval;
-  loop_.repeat([this] { return flush_when_due(); });
+  std::ranges::for_each(exporters_, &Exporter::start);
   loop_.repeat([this] {
     tend_state_directory();
     pipeline_->tend();
@@ -57,11 +53,13 @@ Service::Service(EventLoop& loop, config::Config config)
 checkpoint::Sections Service::sections() {
   checkpoint::Sections all = pipeline_->sections();
   all.push_back(checkpoint::section("incidents", *incidents_));
+  std::ranges::transform(exporters_, std::back_inserter(all), &Exporter::section);
   return all;
 }
 
 void Service::restore() {
   const auto start_afresh = [this] {
+    exporters_.clear();
     const auto relay_space = [this] { return trimmer_ ? trimmer_->space() : std::nullopt; };
     pipeline_ = std::make_unique<Pipeline>(loop_, config_,
                                            Pipeline::Hooks{[this] { save(); }, relay_space});
@@ -71,6 +69,15 @@ void Service::restore() {
                        pipeline_->processes(),
                        incidents::Watcher::Hooks{[this](Nanos window) { return snapshot(window); },
                                                  [this] { save(); }});
+    exporters_ = config::make_exporters(config_, {.loop = loop_,
+                                                  .health = health(),
+                                                  .own_metrics = pipeline_->health(),
+                                                  .catalogue = process::ProcessTable::catalogue(),
+                                                  .snapshot = [this] { return snapshot(); },
+                                                  .save = [this] { save(); }});
+    pipeline_->processes().on_expiry = [this](const metrics::Subject& process) {
+      std::ranges::for_each(exporters_, [&](auto& exporter) { exporter->on_expiry(process); });
+    };
     return sections();
   };
   const auto file = read_file(state_directory_.checkpoint(), checkpoint::max_size);
@@ -132,8 +139,8 @@ void Service::save() {
 lttng::SessionTimes Service::needed_of_rings(bool is_short) {
   if (is_short) {
     save();
-    return pipeline_
-        ->counted_until();  // Even if the checkpoint has found no room: this makes some.
+    // Even if the checkpoint found no room: trimming up to here makes some.
+    return pipeline_->counted_until();
   }
   const Nanos kept = incidents_->look_back() + trim_margin + (4 * config_.lttng.live_timer);
   lttng::SessionTimes times = saved_until_;
@@ -144,25 +151,18 @@ lttng::SessionTimes Service::needed_of_rings(bool is_short) {
 }
 
 metrics::Snapshot Service::snapshot(Nanos window) {
-  collectors::PipelineMetrics::Status status;
-  for (const auto& carbon : carbons_) {
-    status.graphite_queue_points += carbon.sender->queue().unwritten_points();
-    status.graphite_queue_bytes += carbon.sender->queue().bytes();
-  }
-  metrics::Snapshot now = pipeline_->snapshot(status, std::min(window, config_.processes.window));
+  std::ranges::for_each(exporters_, &Exporter::update_gauges);
+  metrics::Snapshot now = pipeline_->snapshot(std::min(window, config_.processes.window));
   incidents_->add_samples(now.own, std::min(window, config_.processes.window));
   return now;
 }
 
 net::HttpResponse Service::respond(std::string_view target) {
   const std::string_view path = target.substr(0, target.find('?'));
-  if (path == "/metrics") {
-    metrics::Snapshot now = snapshot();
-    if (config_.prometheus.sum_by_app) {
-      pipeline_->sum_by_app(now);
+  for (const auto& exporter : exporters_) {
+    if (auto response = exporter->respond(path)) {
+      return std::move(*response);
     }
-    save();
-    return {200, exporters::prometheus_text(now), exporters::prometheus_content_type};
   }
   if (path == "/-/healthy") {
     return {200, "healthy\n"};
@@ -184,63 +184,6 @@ std::string Service::status() const {
   return problem.empty() ? ready_status : "not ready: " + problem;
 }
 
-void Service::connect_graphite() {
-  const std::vector<Endpoint>& addresses = config_.graphite.addresses;
-  std::vector<Carbon> unlisted = std::exchange(carbons_, {});
-  std::vector<Endpoint> added;
-  for (const Endpoint& address : addresses) {
-    const auto kept = std::ranges::find(unlisted, address, &Carbon::address);
-    if (kept == unlisted.end()) {
-      added.push_back(address);
-    } else {
-      carbons_.push_back(std::move(*kept));
-      unlisted.erase(kept);
-    }
-  }
-  // An address that replaces another is usually the same carbon after a move, or a corrected
-  // mistake, so it takes over the points that wait.
-  auto replaced = unlisted.begin();
-  for (const Endpoint& address : added) {
-    auto sender = replaced == unlisted.end()
-                      ? std::make_unique<exporters::GraphiteSender>(loop_, address, health())
-                      : std::move(replaced++->sender);
-    sender->redirect(address);
-    carbons_.push_back({address, std::move(sender)});
-  }
-  for (const Carbon& removed : std::span{replaced, unlisted.end()}) {
-    if (const std::uint64_t points = removed.sender->queue().unwritten_points(); points > 0) {
-      health().on_drop(Drop::graphite_address_removed, points);
-      log::warning("dropping {} points that waited for {}, which is no longer in graphite.address",
-                   points, removed.address.text());
-    }
-  }
-}
-
-Nanos Service::flush_when_due() {
-  // whisper rounds a stamp down to its slot, so flushes keep to multiples of the interval.
-  const Nanos interval = config_.graphite.interval;
-  const Nanos stamp = unix_now() / interval * interval;
-  if (std::exchange(last_stamp_, stamp) != stamp) {
-    flush_graphite(stamp);
-  }
-  // Never for long, so that a step of the clock or a new interval is soon noticed.
-  return std::min(interval - (unix_now() % interval), 5 * second);
-}
-
-void Service::flush_graphite(Nanos stamp) {
-  if (carbons_.empty()) {
-    return;
-  }
-  std::string text = exporters::graphite_text(snapshot(), config_.graphite.format,
-                                              pipeline_->graphite_slots(), stamp / second);
-  text.shrink_to_fit();
-  const auto batch = std::make_shared<const std::string>(std::move(text));
-  save();
-  for (const auto& carbon : carbons_) {
-    carbon.sender->send(batch, config_.graphite.queue_size);
-  }
-}
-
 void Service::reconfigure(config::Config config) {
   if (config.state_dir != config_.state_dir || config.lttng.relay != config_.lttng.relay ||
       config.lttng.collector_port != config_.lttng.collector_port ||
@@ -258,7 +201,7 @@ void Service::reconfigure(config::Config config) {
     throw;
   }
   log::set_level(config_.log_level);
-  connect_graphite();
+  std::ranges::for_each(exporters_, &Exporter::reconfigure);
   pipeline_->reconfigure();
   incidents_->reconfigure();
 }
@@ -267,14 +210,10 @@ void Service::stop(bool for_good) {
   web_->close();
   incidents_->stop();
   pipeline_->stop(for_good);
-  flush_graphite(last_stamp_);
+  std::ranges::for_each(exporters_, &Exporter::stop);
   save();
-  loop_.run_until(
-      [this] {
-        return std::ranges::none_of(carbons_,
-                                    [](const auto& one) { return !!one.sender->queue().next(); });
-      },
-      500 * millisecond);
+  loop_.run_until([this] { return std::ranges::all_of(exporters_, &Exporter::is_idle); },
+                  500 * millisecond);
 }
 
 }  // namespace clrtap

@@ -6,7 +6,6 @@
 #include "daemon/service/pipeline.hpp"
 #include "daemon/service/state_directory.hpp"
 #include "daemon/service/web_server.hpp"
-#include "export/graphite/graphite_sender.hpp"
 #include "incidents/watcher.hpp"
 #include "views/site.hpp"
 
@@ -27,15 +26,10 @@ class Service {
   void stop(bool for_good);
 
   Health& health() { return pipeline_->health(); }
-  /// One line on how it is doing.
+  /// "ready", or "not ready: " and the reason.
   [[nodiscard]] std::string status() const;
 
  private:
-  struct Carbon {
-    Endpoint address;
-    std::unique_ptr<exporters::GraphiteSender> sender;
-  };
-
   checkpoint::Sections sections();
   void restore();
   /// Puts back whatever has been removed from the state folder, or the folder itself.
@@ -46,10 +40,6 @@ class Service {
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);
   net::HttpResponse respond(std::string_view target);
-  /// Gives each configured address a sender. An address that stays keeps its queue.
-  void connect_graphite();
-  Nanos flush_when_due();
-  void flush_graphite(Nanos stamp);
 
   EventLoop& loop_;
   config::Config config_;
@@ -57,10 +47,9 @@ class Service {
   std::string boot_id_ = inspect::boot_id();
   std::unique_ptr<Pipeline> pipeline_;
   std::optional<incidents::Watcher> incidents_;
+  exporters::Exporters exporters_;
   views::Site site_;
   std::optional<WebServer> web_;
-  std::vector<Carbon> carbons_;
-  Nanos last_stamp_ = 0;
   Nanos last_save_ = 0;
   lttng::SessionTimes saved_until_;  // What counted_until() was for the latest checkpoint.
   std::optional<lttng::RingTrimmer> trimmer_;

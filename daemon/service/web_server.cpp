@@ -38,7 +38,8 @@ void WebServer::follow_files() {
     return;
   }
   try {
-    // An editor empties a file before it writes it, and that must not open the door for a moment.
+    // An editor empties a file before it writes it, which must not turn off TLS or passwords for a
+    // moment.
     const net::WebSecurity next = net::load_web_config(web_.config_file);
     if ((security_.tls && !next.tls) ||
         (!security_.password_hashes.empty() && next.password_hashes.empty())) {

@@ -16,7 +16,8 @@ class WebServer {
 
   /// Throws std::runtime_error, and then goes on as before.
   void configure(const net::WebSettings& web);
-  /// Call it every few seconds.
+  /// Applies the web config file and the certificates if they have changed. Call it every few
+  /// seconds.
   void follow_files();
   void close() { server_.reset(); }
 

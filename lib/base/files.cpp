@@ -96,4 +96,11 @@ void raise_file_limit(std::size_t wanted) {
   }
 }
 
+std::string read_at(int file, std::uint64_t offset, std::uint64_t size) {
+  std::string bytes(size, '\0');
+  const auto got = ::pread(file, bytes.data(), size, static_cast<off_t>(offset));
+  bytes.resize(got < 0 ? 0 : static_cast<std::size_t>(got));
+  return bytes;
+}
+
 }  // namespace clrtap

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -55,5 +56,8 @@ std::filesystem::path path_from_environment(const char* variable);
 /// Raises this process's limit on open files to `wanted`, or as near as it may. Children inherit
 /// it.
 void raise_file_limit(std::size_t wanted);
+
+/// Up to `size` bytes of an open file, from `offset`. Empty if it cannot be read.
+std::string read_at(int file, std::uint64_t offset, std::uint64_t size);
 
 }  // namespace clrtap

@@ -56,8 +56,6 @@ class Health {
   virtual void on_lost(std::uint64_t events, std::uint64_t packets) = 0;
   virtual void on_gap(Gap reason) = 0;
   virtual void on_drop(Drop reason, std::uint64_t count) = 0;
-  virtual void on_graphite_write(std::uint64_t points) = 0;
-  virtual void on_graphite_error() = 0;
 
  protected:
   ~Health() = default;

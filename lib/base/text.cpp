@@ -57,4 +57,11 @@ std::string size_text(double bytes) {
                      : fmt::format("{:.1f} {}B", bytes / (is_large ? 1e9 : 1e6), "MG"[is_large]);
 }
 
+std::string path_safe(std::string_view name) {
+  std::string node{name.substr(0, max_name_size)};
+  std::ranges::replace_if(
+      node, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  return node.empty() ? "_" : node;
+}
+
 }  // namespace clrtap

@@ -24,4 +24,8 @@ std::vector<char*> argument_vector(std::vector<std::string>& words);
 /// A number of bytes for a person, in decimal units: "0.5 kB", "12.3 MB", "1.0 GB".
 std::string size_text(double bytes);
 
+/// `name` as one part of a Graphite path or a file name: never empty, and only letters, digits, `_`
+/// and `-`.
+std::string path_safe(std::string_view name);
+
 }  // namespace clrtap

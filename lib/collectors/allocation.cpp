@@ -3,7 +3,6 @@
 #include "collectors/names.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr auto heaps = label_values("soh", "loh", "poh", "unknown");
 constexpr std::array by_heap{Label{"heap", heaps}};
@@ -19,8 +18,6 @@ constexpr Metric allocated_bytes_by_type{
     .graphite = "gc.allocated_bytes_by_type",
     .help = "Bytes allocated, each 100 kB charged to the type of the object that completed it.",
     .labels = by_object_type};
-
-}  // namespace
 
 AllocationCollector::AllocationCollector(const Settings& settings)
     : Collector{settings}, bytes_{*this, allocated_bytes} {}

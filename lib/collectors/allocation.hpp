@@ -5,6 +5,9 @@
 
 namespace clrtap::collectors {
 
+extern const Metric allocated_bytes;
+extern const Metric allocated_bytes_by_type;
+
 class AllocationCollector final : public Collector {
  public:
   static constexpr Family family = Family::allocation;

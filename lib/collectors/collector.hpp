@@ -37,7 +37,6 @@ struct Pause {
 /// Shared by every process's collectors, and may change while they live.
 struct Settings : metrics::Settings {
   clr::Families families = clr::Families::all();
-  std::function<void(const Pause&)> on_pause;
 };
 
 /// Turns one process's events into the metrics of one family. A collector has an `on(origin,

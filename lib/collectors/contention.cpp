@@ -1,7 +1,6 @@
 #include "collectors/contention.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr Metric contentions{
     .name = "dotnet_monitor_lock_contentions_total",
@@ -18,8 +17,6 @@ constexpr Metric contention_duration{.name = "dotnet_monitor_lock_wait_duration_
                                      .kind = Kind::histogram,
                                      .help = "Length of each wait for a lock.",
                                      .bounds = metrics::decade_bounds};
-
-}  // namespace
 
 ContentionCollector::ContentionCollector(const Settings& settings)
     : Collector{settings},

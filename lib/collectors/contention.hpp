@@ -5,6 +5,9 @@
 
 namespace clrtap::collectors {
 
+extern const Metric contentions;
+extern const Metric contention_time;
+
 class ContentionCollector final : public Collector {
  public:
   static constexpr Family family = Family::contention;

@@ -3,7 +3,6 @@
 #include "collectors/names.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr Metric exceptions{
     .name = "dotnet_exceptions_total",
@@ -23,8 +22,6 @@ constexpr Metric exceptions_by_method{
     .graphite = "exceptions_by_method",
     .help = "Exceptions by the method that caught them (ExceptionCatchStart).",
     .labels = by_method};
-
-}  // namespace
 
 ExceptionCollector::ExceptionCollector(const Settings& settings)
     : Collector{settings},

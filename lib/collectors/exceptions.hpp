@@ -6,6 +6,10 @@
 
 namespace clrtap::collectors {
 
+extern const Metric exceptions;
+extern const Metric exceptions_by_type;
+extern const Metric exceptions_by_method;
+
 /// Counts catches, which are safe to trace. Where the same source has the throws too, it counts
 /// those, and only such catches as have no throw: the runtime drops some throw events.
 class ExceptionCollector final : public Collector {

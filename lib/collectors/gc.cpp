@@ -4,7 +4,6 @@
 #include "collectors/gc_labels.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr Metric collections{
     .name = "dotnet_gc_collections_total",
@@ -49,8 +48,6 @@ constexpr Metric last_collection_time{
 constexpr Metric finalizers_run{.name = "dotnet_gc_finalizers_run_total",
                                 .graphite = "gc.finalizers_run",
                                 .help = "Finalizers that have run (GCFinalizersEnd)."};
-
-}  // namespace
 
 GcCollector::GcCollector(const Settings& settings)
     : Collector{settings},

@@ -4,6 +4,9 @@
 
 namespace clrtap::collectors {
 
+extern const Metric collections;
+extern const Metric collections_by_reason;
+
 /// Counts each collection once, by its number.
 class GcCollector final : public Collector {
  public:

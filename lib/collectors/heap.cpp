@@ -3,7 +3,6 @@
 #include "base/archive.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr auto heap_parts = label_values("gen0", "gen1", "gen2", "loh", "poh");
 constexpr std::array by_heap_part{Label{"gc_heap_generation", heap_parts}};
@@ -57,8 +56,6 @@ constexpr Metric gc_handles{.name = "dotnet_gc_handles",
                             .graphite = "gc.handles",
                             .kind = Kind::gauge,
                             .help = "GC handles in use at the last collection (GCHeapStats)."};
-
-}  // namespace
 
 HeapCollector::HeapCollector(const Settings& settings)
     : Collector{settings},

@@ -4,6 +4,8 @@
 
 namespace clrtap::collectors {
 
+extern const Metric heap_size;
+
 /// The state of the heap after the last collection. Absent until there has been one.
 class HeapCollector final : public Collector {
  public:

@@ -3,7 +3,6 @@
 #include "collectors/gc_labels.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr Metric pause_time{
     .name = "dotnet_gc_pause_time_seconds_total",
@@ -56,6 +55,8 @@ constexpr Metric other_suspension_time{
     .labels = by_suspend_reason,
     .unit = Unit::nanoseconds};
 
+namespace {
+
 bool is_for_gc(std::uint32_t reason) { return reason == for_gc || reason == for_gc_preparation; }
 
 std::string_view name_of(std::span<const std::string_view> names, std::size_t position) {
@@ -66,7 +67,6 @@ std::string_view name_of(std::span<const std::string_view> names, std::size_t po
 
 PauseCollector::PauseCollector(const Settings& settings)
     : Collector{settings},
-      settings_{settings},
       time_{*this, pause_time},
       by_generation_{*this, pause_duration},
       overall_{*this, any_pause_duration},
@@ -148,8 +148,8 @@ void PauseCollector::end_gc_pause(const Origin& origin, const Suspension& suspen
   if (suspension.suspended != 0) {
     time_to_suspend_.observe(origin.time, to_suspend);
   }
-  if (settings_.on_pause) {
-    settings_.on_pause(
+  if (on_pause) {
+    on_pause(
         {origin, length, to_suspend, gc.number, name_of(pause_generations, known(gc.generation)),
          name_of(gc_labels::reasons, known(gc.reason)), name_of(gc_labels::kinds, known(gc.kind))});
   }

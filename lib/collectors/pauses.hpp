@@ -5,6 +5,9 @@
 
 namespace clrtap::collectors {
 
+extern const Metric pause_time;
+extern const Metric any_pause_duration;
+
 /// Times each suspension of the runtime, from SuspendEEBegin to RestartEEEnd on the same thread,
 /// and charges it once: to the collection that starts inside it, whichever thread announces that.
 class PauseCollector final : public Collector {
@@ -20,6 +23,9 @@ class PauseCollector final : public Collector {
   void start_at_zero() override;
   void persist_state(Archive& archive) override;
 
+  /// Optional. Called as each pause for the garbage collector ends.
+  std::function<void(const Pause&)> on_pause;
+
  private:
   struct Suspension {
     Nanos begin = 0;
@@ -31,7 +37,6 @@ class PauseCollector final : public Collector {
 
   void end_gc_pause(const Origin& origin, const Suspension& suspension);
 
-  const Settings& settings_;
   Counters time_;
   Histograms by_generation_;
   Histograms overall_;

@@ -34,6 +34,7 @@ class ProcessMetrics {
     std::apply([&](auto&... collector) { (offer(collector, origin, event), ...); }, collectors_);
   }
 
+  PauseCollector& pauses() { return std::get<PauseCollector>(collectors_); }
   /// `usage` is nothing for a process that is not in /proc.
   void on_usage(const std::optional<inspect::Usage>& usage, Nanos now);
 

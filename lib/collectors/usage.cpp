@@ -1,7 +1,6 @@
 #include "collectors/usage.hpp"
 
 namespace clrtap::collectors {
-namespace {
 
 constexpr auto cpu_modes = label_values("user", "system");
 constexpr std::array by_cpu_mode{Label{"cpu_mode", cpu_modes}};
@@ -27,8 +26,6 @@ constexpr Metric process_start{.name = "dotnet_process_start_time_seconds",
                                .help = "Unix time at which the process started (/proc).",
                                .unit = Unit::instant,
                                .combine = metrics::Combine::max};
-
-}  // namespace
 
 UsageCollector::UsageCollector(const Settings& settings)
     : Collector{settings},

@@ -5,6 +5,9 @@
 
 namespace clrtap::collectors {
 
+extern const Metric process_cpu_time;
+extern const Metric process_working_set;
+
 class UsageCollector final : public Collector {
  public:
   static constexpr Family family = Family::process;

@@ -30,22 +30,29 @@ Config parse(const std::string& yaml, const std::string& name) {
   Config config{.state_dir = default_state_dir()};
   const Choices<log::Level> levels{
       {"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}};
-  const std::vector<Keys> modules{
+  std::vector<Keys> modules{
       {.schema = {{"state_dir", folder(config.state_dir)},
                   {"log_level", choice(config.log_level, levels)}}},
       net::keys(config.web, std::filesystem::path{name}.parent_path()),
-      exporters::keys(config.prometheus),
-      exporters::keys(config.graphite),
       lttng::keys(config.lttng, config.state_dir),
       central::keys(config.central),
       eventpipe::keys(config.diagnostics),
       process::keys(config.processes),
       incidents::keys(config.incidents),
   };
+  std::apply([&](auto&... settings) { (modules.push_back(exporters::keys(settings)), ...); },
+             config.exporter_settings());
   config::apply(modules, parse_document(yaml, name));
   return config;
 }
 
 Config load(const std::filesystem::path& file) { return parse(read_document(file), file); }
+
+exporters::Exporters make_exporters(Config& config, const exporters::Context& context) {
+  exporters::Exporters all;
+  std::apply([&](auto&... settings) { (all.push_back(make_exporter(settings, context)), ...); },
+             config.exporter_settings());
+  return all;
+}
 
 }  // namespace clrtap::config

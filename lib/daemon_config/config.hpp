@@ -2,10 +2,11 @@
 
 #include <filesystem>
 #include <string>
+#include <tuple>
 
 #include "base/log.hpp"
 #include "export/graphite/settings.hpp"
-#include "export/prometheus/prometheus.hpp"
+#include "export/prometheus/exporter.hpp"
 #include "incidents/settings.hpp"
 #include "net/settings.hpp"
 #include "process/settings.hpp"
@@ -31,11 +32,17 @@ struct Config {
   eventpipe::Settings diagnostics;
   process::Settings processes;
   incidents::Settings incidents;
+
+  /// The one list of exporters. See exporters::Exporter.
+  auto exporter_settings() { return std::tie(prometheus, graphite); }
 };
 
 /// The defaults if `file` is empty. Throws Error.
 Config load(const std::filesystem::path& file);
 /// `name` stands for the file in errors.
 Config parse(const std::string& yaml, const std::string& name);
+
+/// One exporter of each kind. They keep references into `config`.
+exporters::Exporters make_exporters(Config& config, const exporters::Context& context);
 
 }  // namespace clrtap::config

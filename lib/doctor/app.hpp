@@ -7,7 +7,8 @@
 
 namespace clrtap::doctor {
 
-/// A .NET process from the inside, which only its own user and root may see.
+/// The environment, libraries and files of a .NET process, which only its own user and root may
+/// read.
 class App {
  public:
   explicit App(const Sighting& sighting);
@@ -18,13 +19,13 @@ class App {
   /// The runtime's major and minor version, if its folder's name says.
   [[nodiscard]] std::optional<std::pair<int, int>> version() const;
 
-  /// As the process was started. Empty if it was not set.
+  /// An environment variable as it was when the process started. Empty if it was not set.
   [[nodiscard]] std::string variable(const std::string& name) const;
   /// A runtime setting such as "EnableEventLog", under whichever prefix this runtime reads.
   [[nodiscard]] std::string setting(const std::string& name) const;
   /// The path of a loaded library whose name starts so. Empty if there is none.
   [[nodiscard]] std::string library(std::string_view name) const;
-  /// How this process reaches what the app calls `path`.
+  /// The path by which doctor can open the file that the app knows as `path`.
   [[nodiscard]] std::filesystem::path file(const std::filesystem::path& path) const;
   /// The content of one of the app's libraries. Empty unless it is an ordinary file.
   [[nodiscard]] std::string read_library(const std::filesystem::path& path) const;
@@ -41,7 +42,7 @@ class App {
   std::map<std::string, std::string> environment_;
 };
 
-// Each is true if it found nothing that keeps the app's events from arriving.
+// Each check returns true if it found nothing that keeps the app's events from arriving.
 
 /// Whether the runtime could be traced at all, however it was started.
 bool check_runtime(const App& app, Report& report);
@@ -49,7 +50,7 @@ bool check_runtime(const App& app, Report& report);
 bool check_environment(const App& app, const Setup& setup, Report& report);
 /// Whether the runtime has loaded its tracepoint provider, and the bridge.
 bool check_libraries(const App& app, const Setup& setup, Report& report);
-/// The way from the app's LTTng to the session daemon.
+/// Whether the app's LTTng library can reach the session daemon's socket.
 bool check_sockets(const App& app, const Setup& setup, Report& report);
 /// What the bridge says is wrong in the app itself. It needs no right to look inside the app.
 bool check_bridge(const App& app, Report& report);

@@ -1,4 +1,4 @@
-// Findings from the bridge's own word, which is the name of its thread.
+// Findings from the status that the bridge publishes as the name of its thread.
 
 #include <fmt/core.h>
 

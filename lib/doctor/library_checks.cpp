@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
 
+#include "base/files.hpp"
 #include "doctor/app.hpp"
 
 namespace clrtap::doctor {
@@ -17,14 +17,6 @@ constexpr const char* provider_name = "libcoreclrtraceptprovider.so";
 constexpr const char* bridge_name = "liblttng-ust.so.0";
 
 bool is_there(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
-
-/// std::filesystem::equivalent refuses sockets.
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  struct stat first{};
-  struct stat second{};
-  return ::stat(one.c_str(), &first) == 0 && ::stat(other.c_str(), &second) == 0 &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 bool has_loaded_lttng(const App& app) {
   return !app.library(provider_name).empty() && !app.library("liblttng-ust.so").empty();
@@ -140,7 +132,8 @@ bool check_sockets(const App& app, const Setup& setup, Report& report) {
   std::error_code absent;
   const bool through_link =
       folder == "/var/run/lttng" && fs::is_symlink(app.file("/var/run"), absent);
-  if (!is_same_file(folder / socket, app.file((through_link ? "/run/lttng" : folder) / socket))) {
+  if (!is_at(pin_file(folder / socket),
+             app.file((through_link ? "/run/lttng" : folder) / socket))) {
     report.finding(
         "socket-hidden", "the session daemon's socket is not there for it",
         fmt::format("mount the folder {} in its container", shell_word(folder.string())));

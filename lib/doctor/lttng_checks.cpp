@@ -40,8 +40,8 @@ void check_version(Report& report) {
   }
 }
 
-/// The running daemon, which has a lock on its state folder, or else this process, whose user may
-/// be about to start it.
+/// The pid of the running daemon, found by its lock on the state folder. If there is none, the pid
+/// of this process, whose user may be about to start it.
 std::uint32_t daemon_or_self(const std::filesystem::path& state_directory) {
   auto pid = static_cast<std::uint32_t>(::getpid());
   struct stat folder{};
@@ -120,7 +120,8 @@ void check_own_session(const Setup& setup, const Sessions& sessions, Report& rep
   }
 }
 
-/// A new session daemon would wait for the same paused apps, or the same relay.
+/// The fix for a session daemon that does not answer. If it waits for paused apps or for the relay,
+/// a restart would not help, because a new one would wait for them too.
 std::string cure_for_silence(const Setup& setup) {
   std::string paused;
   for (const std::uint32_t pid : inspect::Procfs{}.pids()) {

@@ -6,9 +6,11 @@
 #include <sstream>
 #include <thread>
 
+#include "collectors/pipeline.hpp"
 #include "doctor/app.hpp"
 #include "inspect/naming.hpp"
 #include "net/http_client.hpp"
+#include "process/process.hpp"
 
 namespace clrtap::doctor {
 namespace {
@@ -18,7 +20,8 @@ class Counted {
  public:
   explicit Counted(const net::HttpAccess& daemon) : daemon_{daemon} {}
 
-  /// A process that has just started gets some time, which all such share.
+  /// Whether the daemon exports this process. A process may have just started, so this asks again
+  /// for a few seconds, and that time is shared by all the processes.
   bool has(const Sighting& process) {
     struct stat space{};
     if (process.contained) {
@@ -33,7 +36,7 @@ class Counted {
     }
     return keys_.contains(key);
   }
-  /// When the time is over that processes get to settle.
+  /// The end of the time that newly started processes are given to appear.
   [[nodiscard]] Nanos deadline() const { return deadline_; }
   /// Whether the daemon has dropped events for processes.limit, as far as has() has seen.
   [[nodiscard]] bool is_at_limit() const { return is_at_limit_; }
@@ -44,11 +47,11 @@ class Counted {
   void refresh() {
     std::istringstream page{net::fetch(daemon_, "/metrics", patience).body};
     for (std::string line; std::getline(page, line);) {
-      is_at_limit_ =
-          is_at_limit_ || RE2::FullMatch(line, R"(clrtap_dropped_total.*"process_limit"} [1-9].*)");
+      is_at_limit_ = is_at_limit_ || (line.starts_with(collectors::drops.name) &&
+                                      RE2::PartialMatch(line, R"("process_limit"} [1-9])"));
       clr::ProcessKey key;
       // A quote inside a label's value is escaped, so an app's name cannot pass for a label.
-      if (line.starts_with("dotnet_process_info{") && !RE2::PartialMatch(line, "[{,]host=\"") &&
+      if (line.starts_with(process::process_info.name) && !RE2::PartialMatch(line, "[{,]host=\"") &&
           RE2::PartialMatch(line, R"re([{,]pid="(\d+)")re", &key.pid)) {
         RE2::PartialMatch(line, R"re([{,]pid_ns="(\d+)")re", &key.pid_namespace);
         keys_.insert(key);
@@ -71,7 +74,7 @@ std::string heading_of(const App& app) {
                      version.empty() ? "" : ", .NET " + version);
 }
 
-/// For a process whose set-up is in order.
+/// Checks that a process's events arrive, once its set-up has been found in order.
 void check_arrival(const App& app, const Setup& setup, const lttng::DeliveryReport& delivery,
                    bool is_attached, Counted& counted, Report& report) {
   const std::optional<lttng::AppState> state = delivery.state_of(app.sighting().pid);

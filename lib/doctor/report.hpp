@@ -10,7 +10,7 @@ namespace clrtap::doctor {
 /// What the checks found, in the order in which they ran.
 class Report {
  public:
-  /// The lines that follow are about this.
+  /// Starts a new heading, such as the host or one process.
   void begin(std::string_view subject);
   void ok(std::string_view fact);
   /// For something that a reader should know, and that needs no fix.

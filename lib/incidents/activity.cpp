@@ -10,13 +10,14 @@ namespace {
 
 constexpr std::size_t max_types = 10'000;
 
-/// With the daemon's own collector, so that both agree on every pause.
+/// Finds the pauses with the collector that the daemon uses, so that the report and the metrics
+/// agree.
 std::vector<collectors::Pause> pauses_among(std::vector<clr::Event>& events) {
   std::ranges::stable_sort(events, {}, [](const clr::Event& event) { return event.origin.time; });
   std::vector<collectors::Pause> pauses;
-  collectors::Settings settings;
-  settings.on_pause = [&](const collectors::Pause& pause) { pauses.push_back(pause); };
+  const collectors::Settings settings;
   collectors::PauseCollector collector{settings};
+  collector.on_pause = [&](const collectors::Pause& pause) { pauses.push_back(pause); };
   for (const clr::Event& event : events) {
     std::visit(
         [&](const auto& payload) {
@@ -29,7 +30,7 @@ std::vector<collectors::Pause> pauses_among(std::vector<clr::Event>& events) {
   return pauses;
 }
 
-bool bears_on_pauses(const clr::Event& event) {
+bool is_pause_event(const clr::Event& event) {
   return std::visit(
       [](const auto& payload) {
         return requires(collectors::PauseCollector& pauses) { pauses.on(clr::Origin{}, payload); };
@@ -60,7 +61,7 @@ std::map<clr::ProcessKey, Activity> activities_in(const Excerpt& excerpt, const 
   excerpt.for_each_event([&](const clr::Event& event) {
     const Nanos time = event.origin.time;
     Activity& activity = activities[event.origin.process];
-    if (bears_on_pauses(event)) {
+    if (is_pause_event(event)) {
       pause_events[event.origin.process].push_back(event);
     }
     if (const auto* end = std::get_if<clr::GcEnd>(&event.payload)) {

@@ -9,7 +9,8 @@ namespace clrtap::incidents {
 
 /// What one process did during an incident.
 struct Activity {
-  /// Allocation is summed in steps of this length, and by type for this long before the trigger.
+  /// Allocation is summed for each `step`. During the `lead_up` to the trigger it is also summed by
+  /// type.
   static constexpr Nanos step = 250 * millisecond;
   static constexpr Nanos lead_up = 10 * second;
 

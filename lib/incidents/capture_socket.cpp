@@ -12,7 +12,8 @@
 
 #include "base/files.hpp"
 
-// The request is one line, the target. The answer is "+FOLDER" or "-ERROR", up to the end.
+// The request is one line with a pid or an app's name. The answer is "+FOLDER" or "-ERROR", and
+// ends when the connection does.
 
 namespace clrtap::incidents {
 namespace {
@@ -24,7 +25,8 @@ constexpr std::string_view socket_prefix = "capture-";
 constexpr std::size_t max_request_size = 512;
 constexpr long max_callers = 16;
 
-/// A socket's address is limited to 107 bytes, which the state folder's path may pass.
+/// A socket's address may have 107 bytes at most, and the state folder's path may be longer. This
+/// makes short addresses through /proc/self/fd.
 class ShortPaths {
  public:
   explicit ShortPaths(const fs::path& folder) : folder_{pin_file(folder)} {}
@@ -54,11 +56,12 @@ std::vector<fs::path> sockets_in(const fs::path& folder) {
 struct Caller {
   Local::socket socket;
   asio::steady_timer patience;
-  std::shared_ptr<CaptureSocket::Handler> handler;  // Its use count is that of the callers.
+  // Its use count tells how many callers there are.
+  std::shared_ptr<CaptureSocket::Handler> handler;
   std::string request;
 
   void answer(const Result& result) {
-    // It is far smaller than the socket's buffer, so this does not wait.
+    // The answer is far smaller than the socket's buffer, so sending does not block.
     const std::string text = result.error.empty() ? "+" + result.folder : "-" + result.error;
     boost::system::error_code gone;
     socket.send(asio::buffer(text), 0, gone);
@@ -117,8 +120,8 @@ CaptureSocket::CaptureSocket(EventLoop& loop, const fs::path& state_directory, H
   for (const fs::path& stale : sockets_in(state_directory)) {
     fs::remove(stale);
   }
-  // Bound under another name, since everyone can read that in /proc/net/unix. Until the socket has
-  // left it, the daemon's umask keeps others out.
+  // Every user can read the name that a socket was bound to in /proc/net/unix, so the socket is
+  // bound to a temporary name and then renamed. Until then the daemon's umask keeps others out.
   const fs::path draft = state_directory / fmt::format("{}new", socket_prefix);
   Local::acceptor acceptor{loop.context(), ShortPaths{state_directory}.of(draft)};
   std::random_device random;

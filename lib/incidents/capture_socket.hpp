@@ -8,10 +8,11 @@
 
 namespace clrtap::incidents {
 
-/// Where `clrtap capture` reaches the daemon.
+/// The Unix socket on which `clrtap capture` reaches the daemon.
 ///
-/// Anyone may pass through the state folder, but the socket in it has a random name. So just those
-/// who may list the folder can connect, whatever owner, group or ACL allows them.
+/// Any user may open a file in the state folder by name, but the socket's name is random. So only
+/// users who may list the folder can connect, and the folder's owner, group and ACL decide who they
+/// are.
 class CaptureSocket {
  public:
   using Reply = std::function<void(const Result&)>;

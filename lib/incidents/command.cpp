@@ -8,14 +8,15 @@
 
 #include "base/child.hpp"
 #include "base/files.hpp"
-#include "incidents/suspects.hpp"
+#include "incidents/triggers.hpp"
 
 namespace clrtap::incidents {
 namespace {
 
 constexpr std::size_t max_logged_bytes = std::size_t{256} * 1024;
 
-/// By now the process may have ended, and a later one must not be taken for it.
+/// The pid for CLRTAP_PID, or empty if the process has ended. A newer process with the same pid is
+/// not taken for it.
 std::string pid_if_running(const Trigger& trigger) {
   const std::uint32_t pid = VisiblePids{}.of(trigger);
   const auto usage = inspect::Procfs{}.usage(pid);
@@ -34,7 +35,8 @@ void set_environment(const Job& job) {
   }
 }
 
-/// Waits a moment for output. What is past the limit is read and dropped.
+/// Copies the command's output to the log, waiting up to 50 ms for some. Once `room` is used up,
+/// output is read and dropped.
 void copy_output(int pipe, std::ofstream& log, std::size_t& room) {
   pollfd readable{.fd = pipe, .events = POLLIN};
   std::string block(std::size_t{64} * 1024, '\0');  // All that a pipe holds.

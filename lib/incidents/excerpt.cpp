@@ -10,7 +10,7 @@
 namespace clrtap::incidents {
 namespace {
 
-/// Spans in which a stream of the trace has lost events, by their starts.
+/// The spans in which some stream of the trace has lost events, as a map from start to end.
 std::map<Nanos, Nanos> gaps_in(const RingTrace& trace) {
   std::map<Nanos, Nanos> gaps;
   for (const auto& [name, packets] : trace.streams) {
@@ -43,7 +43,7 @@ Excerpt::Excerpt(std::vector<RingTrace> traces, const Job& job)
   }
   Nanos earliest = never;
   for (const RingTrace& trace : traces_) {
-    from_ = std::max(from_, trace.whole_since());
+    from_ = std::max(from_, trace.complete_since());
     for (const auto& [name, packets] : trace.streams) {
       earliest = std::min(earliest, packets.empty() ? never : packets.begin()->second.begin);
     }
@@ -89,7 +89,7 @@ void Excerpt::read(const RingTrace& trace,
         !binding.read(record, event, scratch)) {
       return;
     }
-    if (is_of(process_, event.origin.process)) {
+    if (names_process(process_, event.origin.process)) {
       const auto later = gaps.upper_bound(time);
       event.origin.unbroken_since = later == gaps.begin() ? 0 : std::prev(later)->second;
       event.origin.time = time;

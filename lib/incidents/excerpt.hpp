@@ -2,14 +2,16 @@
 
 #include <functional>
 
-#include "incidents/ring.hpp"
+#include "incidents/pinned_ring.hpp"
 
 namespace clrtap::incidents {
 
-/// The part of the ring that an incident keeps: the traces that have its process, around its time.
+/// The part of the relay's files that an incident keeps: the traces that contain its process, cut
+/// to the time around its trigger.
 class Excerpt {
  public:
-  /// Narrows the job's span to what the ring still has, and to half of the quota.
+  /// Takes the job's span of time, shortened to what the relay still has and to half of
+  /// `incidents.max_size`.
   Excerpt(std::vector<RingTrace> traces, const Job& job);
 
   [[nodiscard]] bool empty() const { return traces_.empty(); }
@@ -18,7 +20,7 @@ class Excerpt {
 
   /// The events of the incident's process, stream by stream.
   void for_each_event(const std::function<void(const clr::Event&)>& visit) const;
-  /// As CTF, in LTTng's layout. Throws std::system_error.
+  /// Writes the excerpt as CTF, in LTTng's folder layout. Throws std::system_error.
   void write(const std::filesystem::path& folder) const;
 
  private:

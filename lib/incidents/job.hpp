@@ -1,6 +1,6 @@
 #pragma once
 
-// What passes between the daemon and a worker process, which is always the same program.
+// The messages between the daemon and a worker process. Both are the same build of clrtap.
 
 #include "base/archive.hpp"
 #include "clr/event.hpp"
@@ -24,7 +24,7 @@ struct LongPause {
   }
 };
 
-/// Why there is an incident, and of whom.
+/// The cause of an incident, and the process that it is about.
 struct Trigger {
   Measure measure = Measure::capture;
   double value = 0;
@@ -33,7 +33,7 @@ struct Trigger {
   std::optional<LongPause> pause;
 
   std::string app;
-  std::string host;         // Empty for this one.
+  std::string host;         // Empty for this host.
   clr::ProcessKey process;  // A pid of zero stands for every process of the host.
   Nanos time = 0;           // On the clock of the host's events.
   Nanos unix_offset = 0;
@@ -45,10 +45,12 @@ struct Trigger {
   }
 };
 
-/// Whether `seen` is the process that a trigger names. A trace need not say the namespace.
-constexpr bool is_of(const clr::ProcessKey& named, const clr::ProcessKey& seen) {
-  return named.pid == 0 || (seen.pid == named.pid &&
-                            (seen.pid_namespace == 0 || seen.pid_namespace == named.pid_namespace));
+/// Whether the key in a trigger, `named`, covers the process `seen`. A namespace of zero is
+/// unknown, and matches any.
+constexpr bool names_process(const clr::ProcessKey& named, const clr::ProcessKey& seen) {
+  return named.pid == 0 ||
+         (seen.pid == named.pid && (seen.pid_namespace == 0 || named.pid_namespace == 0 ||
+                                    seen.pid_namespace == named.pid_namespace));
 }
 
 struct Job {
@@ -60,16 +62,17 @@ struct Job {
   Trigger trigger;
 
   std::string relay_directory;
-  std::string local_sessions;  // The start of their names.
+  std::string local_sessions;  // The prefix of the names of this host's sessions.
   Nanos from = 0;
   Nanos until = 0;
-  Nanos ready_at = 0;  // When, on this machine's clock, the relay has all up to `until`.
+  Nanos ready_at = 0;  // The local time by which the relay has every event up to `until`.
 
-  std::string folder;  // For the command.
+  std::string folder;  // The incident's folder, in which the command runs.
   std::vector<std::string> command;
   Nanos command_timeout = 0;
 
-  /// Reading a full ring takes seconds; the rest is for a slow disk and for other writers.
+  /// How long the worker process may run. Reading the relay's files takes seconds, and the rest of
+  /// the five minutes allows for a slow disk and for waiting on other workers.
   [[nodiscard]] Nanos time_limit() const {
     return (5 * minute) + (kind == Kind::command ? command_timeout : 0);
   }
@@ -79,8 +82,8 @@ struct Job {
   }
 };
 
-/// An incident on disk.
-struct Kept {
+/// An incident whose folder has been written.
+struct Incident {
   std::string folder;
   Nanos unix_time = 0;
   std::string app;
@@ -90,9 +93,10 @@ struct Kept {
 };
 
 struct Result {
-  std::string folder;  // The one that was written.
+  std::string folder;  // The folder that the job wrote.
   std::string error;
-  std::optional<std::vector<Kept>> newest;  // What the directory now holds, if that is known.
+  /// The newest incidents on disk, if they were listed.
+  std::optional<std::vector<Incident>> newest;
   void persist(Archive& archive) { archive.fields(1, folder, error, newest); }
 };
 

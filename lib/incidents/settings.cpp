@@ -42,7 +42,8 @@ double parse_limit(Measure measure, const std::string& text) {
   }
 }
 
-/// A mapping with any number of limits. They share its other keys, and each makes a rule.
+/// Reads one mapping of the config. Each limit in it makes a rule, and those rules share its other
+/// keys.
 class RuleGroup {
  public:
   Schema schema() {

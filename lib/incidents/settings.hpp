@@ -16,7 +16,7 @@ enum class Measure : std::uint8_t {
   exception_rate,
   contention_rate,
   heap_size,
-  capture,  // Someone asked.
+  capture,  // `clrtap capture` was run.
 };
 
 constexpr auto measure_names =
@@ -33,15 +33,15 @@ constexpr std::string_view name_of(Measure measure) {
 struct Rule {
   inspect::Match match;
   Measure measure = Measure::gc_pause;
-  double limit = 0;              // In seconds, a ratio, bytes, or so many a second.
-  Nanos duration = 30 * second;  // For which it must be passed. A pause needs none.
+  double limit = 0;              // In seconds, as a ratio, in bytes, or per second.
+  Nanos duration = 30 * second;  // How long the value must stay over. Not for pauses.
   std::vector<std::string> command;
   Nanos command_timeout = minute;
 };
 
 struct Settings {
   std::filesystem::path directory;
-  std::vector<Rule> rules;  // Of those that trip at once, the first counts.
+  std::vector<Rule> rules;  // If several fire at once, the first one counts.
   Nanos before = minute;
   Nanos after = 3 * second;
   Nanos cooldown = 10 * minute;

@@ -4,8 +4,8 @@
 
 namespace clrtap::incidents {
 
-/// Who, when and why, with the offending collection and what was allocated before it. `activity`
-/// is null if there is no trace of one process.
+/// The head of report.txt: the process, the time and the cause, then the pause if there was one,
+/// and the types allocated before it. `activity` is null unless the trace is of one process.
 std::string summary_text(const Trigger& trigger, const Excerpt& excerpt, const Activity* activity);
 
 }  // namespace clrtap::incidents

@@ -53,7 +53,7 @@ class Chart {
         zero_{trigger},
         format_{format} {}
 
-  /// Of the bars that start in one column, the tallest stays.
+  /// Only the tallest of the bars that start in one column is drawn.
   void add(Bar bar) {
     Bar& tallest = bars_[static_cast<int>(x(bar.start)) / column_width];
     top_ = std::max(top_, bar.value);
@@ -128,7 +128,8 @@ std::string charts_of(const Activity& activity, Nanos from, Nanos until, Nanos t
   }
   Chart heap{from, until, trigger, size_text};
   for (auto after = activity.heaps.begin(); after != activity.heaps.end(); ++after) {
-    // The size stands until the next collection, which the column's last bar must reach.
+    // A size holds until the next collection. Each bar reaches the first collection in a later
+    // column, so that the chart has no holes.
     const auto next = activity.heaps.upper_bound(after->first + ((until - from) / 200));
     heap.add({after->first,
               elapsed(after->first, next == activity.heaps.end() ? until : next->first),

@@ -1,7 +1,7 @@
 #include "incidents/watcher.hpp"
 
 #include "base/log.hpp"
-#include "incidents/suspects.hpp"
+#include "incidents/triggers.hpp"
 #include "inspect/naming.hpp"
 #include "sources/lttng/relay/relay_folders.hpp"
 
@@ -9,9 +9,11 @@ namespace clrtap::incidents {
 namespace {
 
 constexpr Nanos poll_interval = 100 * millisecond;
-/// A process has its name within five seconds of events, unless it is ignored.
-constexpr Nanos wait_for_a_name = 30 * second;
-/// The trace of a longer one may begin later than `incidents.before` asks.
+/// A process is named within five seconds of its first event. One that a rule ignores never appears
+/// in a snapshot, so its pause is given up after this long.
+constexpr Nanos max_wait_for_name = 30 * second;
+/// The relay's files are kept long enough for a pause of this length. After a longer one, the trace
+/// may begin later than `incidents.before` asks.
 constexpr Nanos longest_pause = 2 * minute;
 
 bool is_too_long(Nanos pause, const Rule& rule) {
@@ -21,6 +23,7 @@ bool is_too_long(Nanos pause, const Rule& rule) {
 }  // namespace
 
 void Watcher::start() {
+  table_.on_pause = std::bind_front(&Watcher::on_pause, this);
   listen();
   reconfigure();
 }
@@ -30,7 +33,7 @@ void Watcher::listen() {
     return;
   }
   try {
-    socket_.emplace(loop_, config_.state_dir,
+    socket_.emplace(loop_, setup_.state_dir,
                     [this](const auto& target, const auto& reply) { capture(target, reply); });
   } catch (const std::runtime_error& error) {
     log::error("clrtap capture will not work: {}", error.what());
@@ -38,36 +41,35 @@ void Watcher::listen() {
 }
 
 void Watcher::reconfigure() {
-  streaks_ = {};
-  if (config_.incidents.rules.empty()) {
-    pauses_.clear();
+  sustained_rules_ = {};
+  if (setup_.incidents.rules.empty()) {
+    long_pauses_.clear();
     return;
   }
-  config_.processes.on_pause = [this](const collectors::Pause& pause) { on_pause(pause); };
-  log::info("incidents go to {}", config_.incidents.directory.string());
-  // This also shows now, and not at three in the morning, whether the folder can be written.
+  log::info("incidents go to {}", setup_.incidents.directory.string());
+  // Listing the folder also shows at once whether it can be written, before an incident needs it.
   if (!writers_.is_full()) {
-    writers_.add(new_job(Job::Kind::list),
-                 [this](const Result& result) { note(result, "incidents cannot be kept"); });
+    writers_.add(new_job(Job::Kind::list), [this](const Result& result) {
+      record_result(result, "incidents cannot be kept");
+    });
   }
-  wake();
+  start_polling();
 }
 
-void Watcher::on_pause(const collectors::Pause& pause) {
-  const process::Process& process = *table_.recipient();
-  // Only what is cheap to test: in a storm, this runs for every collection.
-  const auto may_trip = [&](const Rule& rule) {
+void Watcher::on_pause(const process::Process& process, const collectors::Pause& pause) {
+  // This runs for every collection, so it leaves the costly tests to check_long_pauses().
+  const auto may_fire = [&](const Rule& rule) {
     return is_too_long(pause.length, rule) &&
            (!process.identity.is_named() || !rule.match.app ||
             rule.match.app->matches_all_of(process.identity.app()));
   };
   const process::Host& host = table_.host(process.key.host);
-  if (std::ranges::none_of(config_.incidents.rules, may_trip) ||
-      is_cooling(host.local ? "" : host.name, process.identity.app())) {
+  if (std::ranges::none_of(setup_.incidents.rules, may_fire) ||
+      is_in_cooldown(host.local ? "" : host.name, process.identity.app())) {
     return;
   }
   LongPause& longest =
-      pauses_.try_emplace(process.id, LongPause{}, monotonic_now()).first->second.first;
+      long_pauses_.try_emplace(process.id, LongPause{}, monotonic_now()).first->second.first;
   if (pause.length > longest.length) {
     longest = {pause.end.time,
                pause.length,
@@ -77,43 +79,44 @@ void Watcher::on_pause(const collectors::Pause& pause) {
                std::string{pause.reason},
                std::string{pause.kind}};
   }
-  wake();
+  start_polling();
 }
 
-void Watcher::judge_pauses() {
+void Watcher::check_long_pauses() {
   const Nanos now = monotonic_now();
-  if (pauses_.empty() || now < next_judgement_) {
+  if (long_pauses_.empty() || now < next_pause_check_) {
     return;
   }
-  next_judgement_ = now + second;  // A snapshot costs as much as a scrape.
+  next_pause_check_ = now + second;  // A snapshot costs as much as a scrape.
   for (const metrics::Subject& process : hooks_.snapshot(second).subjects) {
-    if (const auto waiting = pauses_.extract(process.id)) {
+    if (const auto waiting = long_pauses_.extract(process.id)) {
       const LongPause& pause = waiting.mapped().first;
-      for (const Rule& rule : config_.incidents.rules) {
+      for (const Rule& rule : setup_.incidents.rules) {
         if (is_too_long(pause.length, rule)) {
-          trip(rule, process, in_seconds(pause.length), pause);
+          fire(rule, process, in_seconds(pause.length), pause);
         }
       }
     }
   }
-  std::erase_if(pauses_,
-                [&](const auto& one) { return elapsed(one.second.second, now) > wait_for_a_name; });
+  std::erase_if(long_pauses_, [&](const auto& one) {
+    return elapsed(one.second.second, now) > max_wait_for_name;
+  });
 }
 
 void Watcher::tend() {
-  const std::vector<Rule>& rules = config_.incidents.rules;
-  if (const auto window = Streaks::window_for(rules)) {
+  const std::vector<Rule>& rules = setup_.incidents.rules;
+  if (const auto window = SustainedRules::window_for(rules)) {
     const metrics::Snapshot now = hooks_.snapshot(*window);
     for (const auto& [rule, process, value] :
-         streaks_.sample(rules, now.subjects, monotonic_now())) {
-      trip(*rule, *process, value, std::nullopt);
+         sustained_rules_.sample(rules, now.subjects, monotonic_now())) {
+      fire(*rule, *process, value, std::nullopt);
     }
   }
 }
 
-void Watcher::trip(const Rule& rule, const metrics::Subject& process, double value,
+void Watcher::fire(const Rule& rule, const metrics::Subject& process, double value,
                    const std::optional<LongPause>& pause) {
-  if (is_cooling(process.host, process.app)) {
+  if (is_in_cooldown(process.host, process.app)) {
     return;
   }
   Job job = new_job(Job::Kind::write);
@@ -127,17 +130,17 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
   job.command = rule.command;
   job.command_timeout = rule.command_timeout;
 
-  const inspect::Traits traits = exported_traits(process);
+  const inspect::Traits traits{.app = process.app, .unit = process.unit, .user = process.user};
   if (!rule.match.command_line) {
     if (rule.match.holds_for(traits)) {
-      write_unless_cooling(std::move(job));
+      write_unless_in_cooldown(std::move(job));
     }
     return;
   }
   // Reading a command line hangs while the process is stuck in a file system. Several rules may
   // trip at once, so each has a read of its own.
   const std::uint32_t pid = process.exited ? 0 : VisiblePids{}.of(trigger);
-  const auto rule_number = static_cast<std::uint64_t>(&rule - config_.incidents.rules.data());
+  const auto rule_number = static_cast<std::uint64_t>(&rule - setup_.incidents.rules.data());
   const std::uint64_t subject = (rule_number << 32U) | pid;
   if (pid == 0 || command_line_readers_.is_busy_with(subject)) {
     return;
@@ -151,21 +154,21 @@ void Watcher::trip(const Rule& rule, const metrics::Subject& process, double val
       },
       [this, job](bool matches) {
         if (matches) {
-          write_unless_cooling(job);
+          write_unless_in_cooldown(job);
         }
       });
 }
 
-void Watcher::write_unless_cooling(Job job) {
+void Watcher::write_unless_in_cooldown(Job job) {
   const Trigger& trigger = job.trigger;
-  if (is_cooling(trigger.host, trigger.app)) {
+  if (is_in_cooldown(trigger.host, trigger.app)) {
     return;
   }
-  ledger_.start_cooldown(trigger.host, trigger.app, monotonic_now(), config_.incidents.cooldown);
+  history_.start_cooldown(trigger.host, trigger.app, monotonic_now(), setup_.incidents.cooldown);
   write(std::move(job), [](const Result& /*result*/) {});
 }
 
-void Watcher::capture(const std::string& target, const Workers::Done& reply) {
+void Watcher::capture(const std::string& target, const JobQueue::Done& reply) {
   Job job = new_job(Job::Kind::write);
   try {
     job.trigger = trigger_on_demand(target, hooks_.snapshot(second).subjects, table_);
@@ -176,26 +179,26 @@ void Watcher::capture(const std::string& target, const Workers::Done& reply) {
   write(std::move(job), reply);
 }
 
-void Watcher::write(Job job, Workers::Done reply) {
-  job.from = elapsed(config_.incidents.before, job.trigger.start());
-  job.until = job.trigger.time + config_.incidents.after;
+void Watcher::write(Job job, JobQueue::Done reply) {
+  job.from = elapsed(setup_.incidents.before, job.trigger.start());
+  job.until = job.trigger.time + setup_.incidents.after;
   const Nanos now = monotonic_now();
   const Nanos host_now =
       job.trigger.host.empty() ? now : table_.host(job.trigger.process.host).progress;
-  job.ready_at = now + elapsed(host_now, job.until) + (3 * config_.lttng.live_timer);
+  job.ready_at = now + elapsed(host_now, job.until) + (3 * setup_.lttng.live_timer);
 
   const auto done = [this, job, reply = std::move(reply)](const Result& result) {
-    note(result, "an incident of " + job.trigger.app + " is lost");
+    record_result(result, "an incident of " + job.trigger.app + " is lost");
     if (result.error.empty()) {
       log::info("kept an incident ({}): {}", name_of(job.trigger.measure), result.folder);
-      ledger_.count(job.trigger, monotonic_now(), config_.processes.window);
+      history_.count(job.trigger, monotonic_now(), setup_.processes.window);
     }
     if (result.error.empty() && !job.command.empty()) {
       Job next = job;
       next.kind = Job::Kind::command;
       next.folder = result.folder;
       const auto finish = [this, what = "the command for " + next.folder](const Result& ending) {
-        note(ending, what);
+        record_result(ending, what);
       };
       commands_.is_full() ? finish({.error = "too many are waiting"})
                           : commands_.add(std::move(next), finish);
@@ -204,75 +207,68 @@ void Watcher::write(Job job, Workers::Done reply) {
   };
   writers_.is_full() ? done({.error = "too many incidents are waiting to be written"})
                      : writers_.add(std::move(job), done);
-  unsaved_ = true;
-  wake();
+  needs_checkpoint_ = true;
+  start_polling();
 }
 
-void Watcher::note(const Result& result, std::string_view failure) {
+void Watcher::record_result(const Result& result, std::string_view failure) {
   if (result.newest) {
-    ledger_.newest = *result.newest;
+    history_.newest = *result.newest;
   }
   if (!result.error.empty()) {
     log::error("{}: {}", failure, result.error);
-    ledger_.count_failure(monotonic_now(), config_.processes.window);
+    history_.count_failure(monotonic_now(), setup_.processes.window);
   }
 }
 
 Job Watcher::new_job(Job::Kind kind) const {
   return {.kind = kind,
-          .directory = config_.incidents.directory,
-          .max_count = config_.incidents.max_count,
-          .max_size = config_.incidents.max_size,
-          .relay_directory = config_.lttng.relay_directory,
-          .local_sessions = lttng::local_session_prefix(config_.state_dir)};
+          .directory = setup_.incidents.directory,
+          .max_count = setup_.incidents.max_count,
+          .max_size = setup_.incidents.max_size,
+          .relay_directory = setup_.lttng.relay_directory,
+          .local_sessions = lttng::local_session_prefix(setup_.state_dir)};
 }
 
-bool Watcher::is_cooling(const std::string& host, const std::string& app) const {
-  return ledger_.is_cooling(host, app, monotonic_now(), config_.incidents.cooldown);
+bool Watcher::is_in_cooldown(const std::string& host, const std::string& app) const {
+  return history_.is_in_cooldown(host, app, monotonic_now(), setup_.incidents.cooldown);
 }
 
-void Watcher::wake() {
-  if (std::exchange(awake_, true)) {
+void Watcher::start_polling() {
+  if (std::exchange(is_polling_, true)) {
     return;
   }
-  // Posted: the caller may be in the middle of a packet, where no checkpoint can be taken.
+  // This is posted because the caller may be halfway through a packet, where no checkpoint can be
+  // taken.
   loop_.post([this] {
     loop_.repeat([this] {
-      judge_pauses();
-      // Before a worker starts, so that a killed daemon does not meet the same trigger again.
-      if (std::exchange(unsaved_, false)) {
+      check_long_pauses();
+      // The cooldown is saved before a worker starts, so that a daemon that is killed and reads the
+      // same events again does not write the incident twice.
+      if (std::exchange(needs_checkpoint_, false)) {
         hooks_.save();
       }
       writers_.poll();
       commands_.poll();
-      awake_ = !pauses_.empty() || !writers_.is_idle() || !commands_.is_idle();
-      return awake_ ? poll_interval : never;
+      is_polling_ = !long_pauses_.empty() || !writers_.is_idle() || !commands_.is_idle();
+      return is_polling_ ? poll_interval : never;
     });
   });
 }
 
 Nanos Watcher::look_back() const {
-  if (!pauses_.empty() || !writers_.is_idle()) {
+  if (!long_pauses_.empty() || !writers_.is_idle()) {
     return never;
   }
-  // A trace counts back from the start of a pause, which trips its rule only at its end.
+  // A pause is known only when it ends, but its trace is measured back from when it began.
   const bool watches_pauses =
-      std::ranges::count(config_.incidents.rules, Measure::gc_pause, &Rule::measure) > 0;
-  // `after` is for a worker that an earlier run has left behind.
-  return config_.incidents.before + config_.incidents.after + (watches_pauses ? longest_pause : 0);
+      std::ranges::count(setup_.incidents.rules, Measure::gc_pause, &Rule::measure) > 0;
+  // `after` covers a worker process that an earlier daemon started and that is still waiting.
+  return setup_.incidents.before + setup_.incidents.after + (watches_pauses ? longest_pause : 0);
 }
 
 void Watcher::add_samples(std::vector<metrics::Sample>& samples, Nanos window) const {
-  ledger_.add_samples(samples, metrics::Window::before(monotonic_now(), window, 0));
-}
-
-std::vector<views::Incident> Watcher::newest() const {
-  std::vector<views::Incident> list;
-  list.reserve(ledger_.newest.size());
-  for (const Kept& kept : ledger_.newest) {
-    list.push_back({kept.unix_time / second, kept.app, kept.pid, kept.rule, kept.folder});
-  }
-  return list;
+  history_.add_samples(samples, metrics::Window::before(monotonic_now(), window, 0));
 }
 
 }  // namespace clrtap::incidents

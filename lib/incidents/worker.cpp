@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "incidents/command.hpp"
-#include "incidents/shelf.hpp"
+#include "incidents/store.hpp"
 #include "incidents/summary.hpp"
 #include "incidents/timeline.hpp"
 #include "replay/replay.hpp"
@@ -26,21 +26,18 @@ constexpr unsigned replay_seconds = 60;
 std::string replay_report(const fs::path& trace, const Trigger& trigger) {
   replay::Outcome outcome = replay::run(trace, {});
   if (trigger.process.pid != 0) {
-    const std::string pid = std::to_string(trigger.process.pid);
-    const std::string pid_namespace = std::to_string(trigger.process.pid_namespace);
     std::erase_if(outcome.snapshot.subjects, [&](const metrics::Subject& process) {
-      return std::ranges::any_of(process.instance_labels, [&](const auto& label) {
-        return label.second != (label.first == "pid" ? pid : pid_namespace);
-      });
+      return !names_process(trigger.process, process.key);
     });
     for (metrics::Subject& process : outcome.snapshot.subjects) {
-      process.app = trigger.app;  // The events that name a process are those of its start.
+      process.app = trigger.app;  // An excerpt lacks the start-up events that name a process.
     }
   }
   return replay::report_text(outcome);
 }
 
-/// In yet another process: if libbabeltrace2 aborts or hangs, the trace is still worth keeping.
+/// Replays the trace in a child process, so that the incident is still kept if the replay crashes
+/// or hangs.
 void write_report(const fs::path& folder, const Trigger& trigger, const std::string& summary) {
   const fs::path file = folder / "report.txt";
   const pid_t replayer = ::fork();
@@ -73,7 +70,7 @@ void write_evidence(const fs::path& folder, const Trigger& trigger, const Excerp
 }
 
 void do_job(const Job& job, Result& result) {
-  Ring ring{job};
+  PinnedRing ring{job};
   if (job.kind == Job::Kind::write) {
     for (ring.pin(); monotonic_now() < job.ready_at; ring.pin()) {
       std::this_thread::sleep_for(as_duration(pin_interval));
@@ -81,20 +78,20 @@ void do_job(const Job& job, Result& result) {
   } else if (job.kind == Job::Kind::command) {
     result.error = run_command(job);
   }
-  Shelf shelf{job.directory, job.max_count, job.max_size};
+  IncidentStore store{job.directory, job.max_count, job.max_size};
   if (job.kind == Job::Kind::write) {
     const Excerpt excerpt{ring.traces(), job};
-    result.folder = shelf.add(
+    result.folder = store.add(
         job.trigger, [&](const fs::path& folder) { write_evidence(folder, job.trigger, excerpt); });
   } else {
-    shelf.tidy();
+    store.enforce_quota();
   }
-  result.newest = shelf.newest();
+  result.newest = store.newest();
 }
 
 }  // namespace
 
-int work() {
+int run_worker() {
   const std::string input{std::istreambuf_iterator<char>{std::cin}, {}};
   Job job;
   decode(input, job);

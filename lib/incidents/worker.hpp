@@ -2,7 +2,7 @@
 
 namespace clrtap::incidents {
 
-/// The whole life of a worker process: see Workers. Returns the exit status.
-int work();
+/// The main function of a worker process, which JobQueue starts. Returns the exit status.
+int run_worker();
 
 }  // namespace clrtap::incidents

@@ -16,7 +16,8 @@ namespace clrtap::metrics {
 /// when a process or one of its series goes.
 class AppSums {
  public:
-  /// Past these, a further name counts as `other`, and the longest idle app is forgotten.
+  /// Past the first limit a new name counts as `other`. Past the second, the app that has been idle
+  /// longest is forgotten.
   static constexpr std::size_t max_series_per_app = 2000;
   static constexpr std::size_t max_apps = 10'000;
   static constexpr Nanos keep_idle_app = minute * 60 * 24;

@@ -85,7 +85,8 @@ class Counters final : public Keyed<Count> {
     series(key).add(time, amount, settings().window);
   }
 
-  /// For a total that is kept elsewhere and polled. What the first poll finds is not recent.
+  /// Follows a total that is kept elsewhere and polled. The first poll's value adds to no rate,
+  /// because it built up at an unknown time.
   void raise_to(Nanos time, std::uint64_t total, Key key = {}) {
     Count& count = series(key);
     if (count.total == 0) {
@@ -100,7 +101,7 @@ class Gauges final : public Keyed<Level> {
  public:
   using Keyed::Keyed;
 
-  /// The latest by `time` stands, so the events behind a gauge need no order.
+  /// Keeps the value with the latest `time`, so events may arrive in any order.
   void set(Nanos time, std::uint64_t value, Key key = {}) {
     if (Level& level = series(key); time >= level.time) {
       level = {time, value};

@@ -11,7 +11,8 @@ namespace clrtap::metrics {
 
 struct Label {
   std::string_view name;
-  /// Series are addressed by position here; past the end means the last. Empty for free text.
+  /// The values that the label can have, or empty if it takes any text. A series refers to a value
+  /// by its position, and a position past the end means the last.
   std::span<const std::string_view> values;
 };
 

@@ -7,13 +7,13 @@
 
 namespace clrtap::metrics {
 
-/// Shared by many sets, and may change while they live.
+/// Sets hold these by reference, so a reload takes effect at once.
 struct Settings {
   Nanos window = minute;
   std::size_t names_per_metric = 100;
 };
 
-/// How to read series out.
+/// The window for rates and quantiles, and the clock for instants, when samples are taken.
 struct Reading {
   Window window;
   Nanos unix_offset = 0;  // Added, modulo 2^64, to an instant to give Unix time.
@@ -25,7 +25,7 @@ class Instrument;
 /// metrics.
 void persist_by_name(Archive& archive, const std::vector<Instrument*>& instruments);
 
-/// Base of a collector: it knows the instruments that are the collector's members.
+/// A group of instruments that are read and stored together. Each collector is one.
 class MetricSet {
  public:
   explicit MetricSet(const Settings& settings) : settings_{&settings} {}

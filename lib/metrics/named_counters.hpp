@@ -8,12 +8,13 @@
 
 namespace clrtap::metrics {
 
-/// Counters by a name that the app chooses, such as a type's, bounded by `names_per_metric`.
+/// Counters by a name that the app chooses, such as a type's. At most `names_per_metric` names have
+/// a series, and the others count as `other`.
 ///
-/// Half the places go to the first names seen. The rest are earned: a name that carries about 3% of
-/// a round of 512 observations gets a series, if need be in place of the quietest one. Until then
-/// it counts as `other`. Amounts never move between series, and a name that is pushed out and
-/// returns resumes from its old total, so no counter falls.
+/// Half of the series go to the first names seen. A later name gets one when it accounts for about
+/// 3% of a round of 512 observations, if need be in place of the quietest. Amounts never move
+/// between series, and a name that loses its series and returns goes on from its old total, so no
+/// counter falls.
 class NamedCounters final : public Instrument {
  public:
   /// Turns the app's text into a label. Texts with the same label share a series.

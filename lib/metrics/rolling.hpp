@@ -49,8 +49,9 @@ class RollingSum {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> seconds_;  // Sorted.
 };
 
-/// Recent spans by second and by size, 16 sizes to a doubling. Each bin remembers its largest span,
-/// so the maximum is exact, and a quantile is a real span at most 1/16 above the true one.
+/// Recent durations, in bins by second and by size, with 16 sizes to each doubling. Each bin
+/// remembers its largest duration, so the maximum is exact, and a quantile is a real duration at
+/// most 1/16 above the true one.
 class RollingQuantiles {
  public:
   void add(Nanos time, Nanos span, Nanos keep);

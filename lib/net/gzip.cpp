@@ -7,7 +7,7 @@
 namespace clrtap::net {
 
 std::string gzip(std::string_view bytes) {
-  constexpr int fastest = 1;  // Metrics repeat so much that it already gives a twentieth.
+  constexpr int fastest = 1;  // Even this level shrinks a scrape to a twentieth.
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor{
       libdeflate_alloc_compressor(fastest), libdeflate_free_compressor};
   if (!compressor) {

@@ -10,7 +10,7 @@
 
 namespace clrtap {
 
-/// GETs one short answer again and again, for as long as this object lives.
+/// Repeats one GET, whose reply may have 1 KiB at most, for as long as this object lives.
 class HttpPoller {
  public:
   struct Target {

@@ -30,7 +30,7 @@ inline bool accepts_gzip(const Request& request) {
   return false;
 }
 
-/// `answer` in the form that the request asks for.
+/// Turns `answer` into a response: gzipped if the client accepts that, and with no body for HEAD.
 inline Response make_response(const Request& request, HttpResponse answer) {
   constexpr std::size_t smallest_to_compress = 512;
   Response response{static_cast<http::status>(answer.status), request.version()};

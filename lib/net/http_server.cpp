@@ -25,11 +25,11 @@ constexpr Nanos keep_alive = 5 * minute;
 constexpr std::size_t max_waiting_passwords = 16;
 constexpr std::size_t max_remembered_passwords = 1000;
 
-/// A WebSecurity that is ready for use. A connection keeps the TLS context that it began with.
+/// A WebSecurity with its TLS context built. A connection keeps the context that it began with.
 struct Guard {
   WebSecurity settings;
   std::shared_ptr<asio::ssl::context> tls;
-  std::set<std::string> accepted;  // Digests.
+  std::set<std::string> accepted;  // Digests of the Authorization headers that have passed.
 };
 
 Task<bool> check_password(std::string header, std::shared_ptr<const Guard> guard) {
@@ -116,7 +116,7 @@ struct HttpServer::Listener {
     }
   }
 
-  /// 200, or the status to refuse with.
+  /// Checks an Authorization header. Returns 200, or the status to refuse the request with.
   Task<unsigned> admit(std::string header) {
     const std::shared_ptr<Guard> current = guard;
     if (current->settings.password_hashes.empty()) {
@@ -221,7 +221,7 @@ void HttpServer::configure(const Settings& settings) {
     listen_at(listener_->acceptor, settings.address);
   }
   if (moves || guard->tls || listener_->guard->tls) {
-    listener_->close_clients();  // They were let in under other rules.
+    listener_->close_clients();  // They connected under the old settings.
   }
   listener_->guard = std::move(guard);
   listener_->timeout = settings.timeout;

@@ -23,9 +23,9 @@ struct HttpResponse {
 /// Answers GET and HEAD, with gzip where the client takes it.
 class HttpServer {
  public:
-  /// A further connection closes the one that has been quiet longest.
+  /// Past this many connections, the one that has been quiet longest is closed.
   static constexpr std::size_t max_connections = 64;
-  /// Likewise for the responses that slow readers have yet to take.
+  /// The same happens when slow clients have left this many bytes of responses unread.
   static constexpr std::size_t max_unsent_bytes = std::size_t{256} * 1024 * 1024;
   static constexpr std::uint32_t max_header_size = 16 * 1024;
 
@@ -35,7 +35,7 @@ class HttpServer {
   struct Settings {
     /// An empty host means every interface, over IPv4 and IPv6.
     Endpoint address;
-    /// For sending a request. A response may take six times as long.
+    /// The time that a client has to send a request. It has six times as long to read the response.
     Nanos timeout = 0;
     WebSecurity security;
   };

@@ -3,7 +3,6 @@
 #include "inspect/naming.hpp"
 
 namespace clrtap::process {
-namespace {
 
 using metrics::Kind;
 using metrics::Label;
@@ -29,8 +28,6 @@ constexpr Metric partly_instrumented{
     .graphite = "process.partly_instrumented",
     .kind = Kind::gauge,
     .help = "1 if only such events have come as need no EnableEventLog, so series are missing."};
-
-}  // namespace
 
 void Process::on_sighting(const clr::Origin& origin) {
   presence.last_seen = std::max(presence.last_seen, origin.time);
@@ -65,8 +62,11 @@ metrics::Subject Process::subject(const Host& host, metrics::Window window,
                                   std::uint64_t own_namespace, Nanos now) {
   const Identity::Facts& facts = identity.facts();
   metrics::Subject subject{.id = id,
+                           .key = key,
                            .host = host.local ? std::string{} : host.name,
                            .app = facts.app,
+                           .unit = facts.traits.unit,
+                           .user = facts.traits.user,
                            .app_labels = {{"app", facts.app}},
                            .instance_labels = {{"pid", std::to_string(key.pid)}},
                            .exited = presence.has_exited(),

@@ -6,6 +6,9 @@
 
 namespace clrtap::process {
 
+extern const metrics::Metric partly_instrumented;
+extern const metrics::Metric process_info;
+
 /// One life of one pid. It passes each event to its parts, and puts their state into a Subject.
 class Process {
  public:
@@ -25,6 +28,7 @@ class Process {
   void on_usage(const std::optional<inspect::Usage>& usage, Nanos now) {
     metrics_.on_usage(usage, now);
   }
+  collectors::PauseCollector& pauses() { return metrics_.pauses(); }
 
   /// `host` is the coverage's view. `own_namespace` is the pid namespace that needs no label.
   metrics::Subject subject(const Host& host, metrics::Window window, std::uint64_t own_namespace,

@@ -225,6 +225,16 @@ void ProcessTable::note_return(Forgotten& forgotten) {
   }
 }
 
+std::unique_ptr<Process> ProcessTable::make_process(std::uint64_t id, const clr::ProcessKey& key) {
+  auto process = std::make_unique<Process>(settings_, id, key);
+  process->pauses().on_pause = [this, paused = process.get()](const collectors::Pause& pause) {
+    if (on_pause) {
+      on_pause(*paused, pause);
+    }
+  };
+  return process;
+}
+
 Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
   if (processes_.size() >= settings_.limit && !full_) {
     make_room();
@@ -233,8 +243,7 @@ Process* ProcessTable::add(const clr::ProcessKey& key, Nanos born) {
   if (full_ || key.host >= hosts_.size()) {
     return nullptr;
   }
-  Process& process =
-      *processes_.emplace_back(std::make_unique<Process>(settings_, next_id_++, key));
+  Process& process = *processes_.emplace_back(make_process(next_id_++, key));
   process.presence.born = born;
   (*latest_)[key] = &process;
   unnamed_.push_back(&process);
@@ -475,7 +484,7 @@ void ProcessTable::persist(Archive& archive) {
       processes_[index]->persist(entry);
       return;
     }
-    auto process = std::make_unique<Process>(settings_, 0, clr::ProcessKey{});
+    auto process = make_process(0, clr::ProcessKey{});
     process->persist(entry);
     process->coverage.on_restart(clock());
     if (process->key.host >= hosts_.size()) {

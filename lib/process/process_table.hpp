@@ -55,6 +55,8 @@ class ProcessTable final : public sources::Sink {
   void tend();
   /// Sees each process for the last time as it is forgotten.
   std::function<void(const metrics::Subject&)> on_expiry;
+  /// Optional. Sees each pause for the garbage collector as it ends.
+  std::function<void(const Process&, const collectors::Pause&)> on_pause;
   /// This machine's monotonic time.
   std::function<Nanos()> clock = monotonic_now;
 
@@ -80,6 +82,7 @@ class ProcessTable final : public sources::Sink {
 
   /// The latest process with this key, or null.
   [[nodiscard]] Process* find(const clr::ProcessKey& key) const;
+  std::unique_ptr<Process> make_process(std::uint64_t id, const clr::ProcessKey& key);
   Process* route(const clr::Event& event);
   Process* add_unknown(const clr::Event& event);
   void note_return(Forgotten& forgotten);

@@ -16,17 +16,17 @@ namespace {
 constexpr std::size_t max_warnings = 20;
 
 /// Those of clrtap's own metrics that describe the data, and not a running daemon.
-constexpr auto about_the_data = std::to_array<std::string_view>(
-    {"clrtap_events_total", "clrtap_data_gaps_total", "clrtap_lost_events_total",
-     "clrtap_lost_packets_total", "clrtap_dropped_total"});
+constexpr std::array about_the_data{&collectors::events_read, &collectors::data_gaps,
+                                    &collectors::events_lost, &collectors::packets_lost,
+                                    &collectors::drops};
 constexpr auto reasons_in_recordings = std::to_array<std::string_view>(
     {"buffer_overflow", "ring_overrun", "bad_data", "malformed_event", "process_limit"});
 
 bool is_only_the_daemons(const metrics::Sample& sample) {
-  const auto lacks = [](const auto& list, std::string_view word) {
+  const auto lacks = [](const auto& list, const auto& word) {
     return std::ranges::find(list, word) == list.end();
   };
-  return lacks(about_the_data, sample.metric->name) ||
+  return lacks(about_the_data, sample.metric) ||
          (sample.value == 0 && !sample.labels.empty() &&
           lacks(reasons_in_recordings, sample.labels.front()));
 }
@@ -38,8 +38,8 @@ class Replay final : public recording::Sink {
       : options_{std::move(options)},
         health_{options_.processes, [] { return Nanos{0}; }},
         table_{options_.processes, nullptr, health_} {
-    options_.processes.on_pause = [this](const collectors::Pause& pause) {
-      outcome_.histories[table_.recipient()->id].add(pause);
+    table_.on_pause = [this](const process::Process& process, const collectors::Pause& pause) {
+      outcome_.histories[process.id].add(pause);
     };
     table_.on_expiry = [this](const metrics::Subject& process) {
       outcome_.histories.erase(process.id);

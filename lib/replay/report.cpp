@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "collectors/process_metrics.hpp"
 
 namespace clrtap::replay {
 namespace {
@@ -34,15 +35,15 @@ class ProcessReport {
     heading();
     collections();
     pauses();
-    if (total_line("Allocated", "dotnet_gc_heap_total_allocated_bytes_total", as_bytes)) {
-      ranking("by type (sampled)", "dotnet_gc_sampled_allocated_bytes_total", as_bytes);
+    if (total_line("Allocated", collectors::allocated_bytes, as_bytes)) {
+      ranking("by type (sampled)", collectors::allocated_bytes_by_type, as_bytes);
     }
-    if (total_line("Exceptions", "dotnet_exceptions_total", as_count)) {
-      ranking("by type", "dotnet_exceptions_by_type_total", as_count);
-      ranking("by catching method", "dotnet_exceptions_by_method_total", as_count);
+    if (total_line("Exceptions", collectors::exceptions, as_count)) {
+      ranking("by type", collectors::exceptions_by_type, as_count);
+      ranking("by catching method", collectors::exceptions_by_method, as_count);
     }
-    if (total_line("Lock contentions", "dotnet_monitor_lock_contentions_total", as_count)) {
-      if (const auto wait = total("dotnet_monitor_lock_wait_time_seconds_total"); wait > 0) {
+    if (total_line("Lock contentions", collectors::contentions, as_count)) {
+      if (const auto wait = total(process_.samples, collectors::contention_time); wait > 0) {
         text_ += fmt::format("    waited {} in all\n", as_span(*wait));
       }
     }
@@ -52,45 +53,22 @@ class ProcessReport {
  private:
   using Format = std::string (*)(double);
 
-  [[nodiscard]] std::vector<const metrics::Sample*> series(std::string_view name) const {
-    std::vector<const metrics::Sample*> found;
-    for (const metrics::Sample& sample : process_.samples) {
-      if (sample.metric->name == name) {
-        found.push_back(&sample);
-      }
-    }
-    return found;
-  }
-
-  [[nodiscard]] std::optional<double> total(std::string_view name) const {
-    std::optional<double> sum;
-    for (const metrics::Sample* sample : series(name)) {
-      sum = sum.value_or(0) + sample->value;
-    }
-    return sum;
-  }
-
   void heading() {
     text_ += printable(process_.app);
     for (const auto& [name, value] : process_.instance_labels) {
       text_ += fmt::format(", {} {}", name, value);
     }
     text_ += ", on " + printable(process_.host);
-    for (const metrics::Sample* info : series("dotnet_process_info")) {
-      for (std::size_t index = 0; index < info->labels.size(); ++index) {
-        if (!info->labels[index].empty()) {
-          text_ += fmt::format(", {} {}", info->metric->labels[index].name,
-                               printable(info->labels[index]));
-        }
-      }
+    for (const auto& [name, value] : process_.facts()) {
+      text_ += fmt::format(", {} {}", name, printable(value));
     }
     text_ +=
         fmt::format("\n  Seen for {:.3f} s from {}\n", seconds_, as_instant(history_.first_event));
   }
 
   /// Returns whether there is such a metric.
-  bool total_line(std::string_view title, std::string_view name, Format format) {
-    const auto sum = total(name);
+  bool total_line(std::string_view title, const metrics::Metric& metric, Format format) {
+    const auto sum = total(process_.samples, metric);
     text_ += fmt::format("  {}: {}", title, sum ? format(*sum) : "not recorded");
     if (sum > 0 && seconds_ > 0) {
       const double rate = *sum / seconds_;
@@ -102,9 +80,9 @@ class ProcessReport {
   }
 
   /// Every label value in its declared order, on one line.
-  void breakdown(std::string_view title, std::string_view name, Format format) {
+  void breakdown(std::string_view title, const metrics::Metric& metric, Format format) {
     std::string line;
-    for (const metrics::Sample* sample : series(name)) {
+    for (const metrics::Sample* sample : series_of(process_.samples, metric)) {
       line += fmt::format("{}{} {}", line.empty() ? "" : ", ", sample->labels.front(),
                           format(sample->value));
     }
@@ -112,8 +90,8 @@ class ProcessReport {
   }
 
   /// The largest series, one a line.
-  void ranking(std::string_view title, std::string_view name, Format format) {
-    auto ranked = series(name);
+  void ranking(std::string_view title, const metrics::Metric& metric, Format format) {
+    auto ranked = series_of(process_.samples, metric);
     std::erase_if(ranked, [](const metrics::Sample* sample) { return sample->value == 0; });
     std::ranges::stable_sort(ranked, std::greater{}, &metrics::Sample::value);
     text_ += ranked.empty() ? "" : fmt::format("    {}:\n", title);
@@ -130,10 +108,10 @@ class ProcessReport {
   }
 
   void collections() {
-    total_line("Garbage collections", "dotnet_gc_collections_total", as_count);
-    breakdown("by generation", "dotnet_gc_collections_total", as_count);
-    ranking("by reason and kind", "dotnet_gc_collections_by_reason_total", as_count);
-    breakdown("heap after the last", "dotnet_gc_last_collection_heap_size_bytes", as_bytes);
+    total_line("Garbage collections", collectors::collections, as_count);
+    breakdown("by generation", collectors::collections, as_count);
+    ranking("by reason and kind", collectors::collections_by_reason, as_count);
+    breakdown("heap after the last", collectors::heap_size, as_bytes);
   }
 
   void pauses() {
@@ -141,7 +119,7 @@ class ProcessReport {
     if (!quantiles) {
       return;
     }
-    const double paused = total("dotnet_gc_pause_time_seconds_total").value_or(0);
+    const double paused = total(process_.samples, collectors::pause_time).value_or(0);
     text_ += fmt::format("  GC pauses: {}, {} in all, {:.2f}% of the time\n", history_.pauses,
                          as_span(paused), seconds_ > 0 ? paused / seconds_ * 100 : 0);
     text_ += fmt::format("    p50 {}, p99 {}, max {}\n", as_span(quantiles->p50),

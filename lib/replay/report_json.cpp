@@ -1,7 +1,6 @@
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 #include <cmath>
 
+#include "base/json.hpp"
 #include "replay/report.hpp"
 
 namespace clrtap::replay {
@@ -78,14 +77,8 @@ json::value pauses_of(const History& history) {
 }
 
 json::object process_of(const metrics::Subject& process, const History& history) {
-  json::object labels;
-  for (const auto* group : {&process.app_labels, &process.instance_labels}) {
-    for (const auto& [name, value] : *group) {
-      labels[name] = value;
-    }
-  }
   return {{"host", process.host},
-          {"labels", std::move(labels)},
+          {"labels", json_object(process.labels())},
           {"first_event", in_seconds(history.first_event)},
           {"last_event", in_seconds(history.last_event)},
           {"gc_pauses", pauses_of(history)},

@@ -1,10 +1,13 @@
 #include "views/documents.hpp"
 
 #include <algorithm>
-#include <boost/json.hpp>
 #include <cmath>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
+#include "collectors/pipeline.hpp"
+#include "export/graphite/health.hpp"
+#include "process/process.hpp"
 #include "views/columns.hpp"
 
 namespace clrtap::views {
@@ -20,21 +23,6 @@ json::value number_or_null(std::optional<double> value) {
 }
 
 json::object row_of(const metrics::Subject& process) {
-  json::object labels;
-  for (const auto* group : {&process.app_labels, &process.instance_labels}) {
-    for (const auto& [name, value] : *group) {
-      labels[name] = value;
-    }
-  }
-  json::object facts;
-  for (const metrics::Sample& sample : process.samples) {
-    for (std::size_t index = 0;
-         sample.metric->kind == metrics::Kind::info && index < sample.labels.size(); ++index) {
-      if (!sample.labels[index].empty()) {
-        facts[sample.metric->labels[index].name] = sample.labels[index];
-      }
-    }
-  }
   json::object values;
   const Figures numbers = figures_of(process);
   for (std::size_t index = 0; index < figures.size(); ++index) {
@@ -43,18 +31,18 @@ json::object row_of(const metrics::Subject& process) {
     }
   }
   return {{"id", process.id},
-          {"labels", std::move(labels)},
-          {"facts", std::move(facts)},
+          {"labels", json_object(process.labels())},
+          {"facts", json_object(process.facts())},
           {"exited", process.exited},
-          {"partial", total(process.samples, "dotnet_process_partly_instrumented") == 1},
+          {"partial", total(process.samples, process::partly_instrumented) == 1},
           {"values", std::move(values)}};
 }
 
 /// The counts that are above zero, by the first label.
-json::object counts_of(const Samples& own, std::string_view metric) {
+json::object counts_of(const Samples& own, const metrics::Metric& metric) {
   json::object counts;
   for (const metrics::Sample& sample : own) {
-    if (sample.metric->name == metric && sample.value > 0) {
+    if (sample.metric == &metric && sample.value > 0) {
       counts[sample.labels.at(0)] = sample.value;
     }
   }
@@ -62,31 +50,27 @@ json::object counts_of(const Samples& own, std::string_view metric) {
 }
 
 json::object pipeline_of(const Samples& own, const std::string& status) {
-  const auto own_total = [&](std::string_view metric, Part part = Part::value) {
+  const auto own_total = [&](const metrics::Metric& metric, Part part = Part::value) {
     return number_or_null(total(own, metric, part));
   };
   return {{"version", CLRTAP_VERSION},
           {"status", printable(status)},
-          {"ready", total(own, "clrtap_ready") == 1},
-          {"lag", own_total("clrtap_lag_seconds")},
-          {"events", own_total("clrtap_events_total", Part::per_second)},
-          {"gaps", counts_of(own, "clrtap_data_gaps_total")},
-          {"lost_events", own_total("clrtap_lost_events_total")},
-          {"dropped", counts_of(own, "clrtap_dropped_total")},
-          {"untraced", own_total("clrtap_untraced_processes")},
-          {"graphite_queue", own_total("clrtap_graphite_queue_points")},
-          {"cpu", own_total("process_cpu_seconds_total", Part::per_second)},
-          {"memory", own_total("process_resident_memory_bytes")}};
+          {"ready", total(own, collectors::ready) == 1},
+          {"lag", own_total(collectors::lag)},
+          {"events", own_total(collectors::events_read, Part::per_second)},
+          {"gaps", counts_of(own, collectors::data_gaps)},
+          {"lost_events", own_total(collectors::events_lost)},
+          {"dropped", counts_of(own, collectors::drops)},
+          {"untraced", own_total(collectors::untraced_processes)},
+          {"graphite_queue", own_total(exporters::graphite_points)},
+          {"cpu", own_total(collectors::own_cpu_time, Part::per_second)},
+          {"memory", own_total(collectors::own_memory)}};
 }
 
-/// The busiest names of late, then those with the largest totals.
-json::array top_names(const Samples& samples, std::string_view metric) {
-  std::vector<const metrics::Sample*> named;
-  for (const metrics::Sample& sample : samples) {
-    if (sample.metric->name == metric && sample.value > 0) {
-      named.push_back(&sample);
-    }
-  }
+/// The names with the highest rates, and among equal rates those with the largest totals.
+json::array top_names(const Samples& samples, const metrics::Metric& metric) {
+  auto named = series_of(samples, metric);
+  std::erase_if(named, [](const metrics::Sample* sample) { return sample->value == 0; });
   std::ranges::sort(named, std::greater{}, [](const metrics::Sample* sample) {
     return std::pair{sample->per_second, sample->value};
   });
@@ -103,7 +87,7 @@ json::array top_names(const Samples& samples, std::string_view metric) {
 }  // namespace
 
 std::string overview_json(const metrics::Snapshot& snapshot, const std::string& status,
-                          const std::vector<Incident>& incidents) {
+                          const std::vector<incidents::Incident>& incidents) {
   json::array column_list;
   for (const Column& column : columns) {
     column_list.push_back({{"key", column.key},
@@ -117,8 +101,8 @@ std::string overview_json(const metrics::Snapshot& snapshot, const std::string& 
     rows.push_back(row_of(process));
   }
   json::array incident_list;
-  for (const Incident& incident : incidents) {
-    incident_list.push_back({{"time", incident.unix_seconds},
+  for (const auto& incident : incidents) {
+    incident_list.push_back({{"time", incident.unix_time / second},
                              {"app", printable(incident.app)},
                              {"pid", incident.pid},
                              {"rule", printable(incident.rule)},
@@ -149,13 +133,13 @@ std::string process_json(const metrics::Subject& process, const History& history
     gaps.emplace_back(gap + unix_offset);
   }
   const Samples& samples = process.samples;
-  return json::serialize(json::object{
-      {"times", std::move(times)},
-      {"lines", std::move(lines)},
-      {"gaps", std::move(gaps)},
-      {"allocated_types", top_names(samples, "dotnet_gc_sampled_allocated_bytes_total")},
-      {"exception_types", top_names(samples, "dotnet_exceptions_by_type_total")},
-      {"catching_methods", top_names(samples, "dotnet_exceptions_by_method_total")}});
+  return json::serialize(
+      json::object{{"times", std::move(times)},
+                   {"lines", std::move(lines)},
+                   {"gaps", std::move(gaps)},
+                   {"allocated_types", top_names(samples, collectors::allocated_bytes_by_type)},
+                   {"exception_types", top_names(samples, collectors::exceptions_by_type)},
+                   {"catching_methods", top_names(samples, collectors::exceptions_by_method)}});
 }
 
 }  // namespace clrtap::views

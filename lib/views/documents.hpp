@@ -1,14 +1,14 @@
 #pragma once
 
+#include "incidents/job.hpp"
 #include "views/history.hpp"
-#include "views/incident.hpp"
 
 /// The JSON that the page and `clrtap top` read. docs/page.md describes it.
 namespace clrtap::views {
 
 /// The table of processes and the pipeline's health.
 std::string overview_json(const metrics::Snapshot& snapshot, const std::string& status,
-                          const std::vector<Incident>& incidents);
+                          const std::vector<incidents::Incident>& incidents);
 
 /// One process's history and top names. `unix_offset` is added to a monotonic second.
 std::string process_json(const metrics::Subject& process, const History& history,

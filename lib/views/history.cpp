@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "collectors/pipeline.hpp"
+
 namespace clrtap::views {
 
 void History::add(Nanos now, const metrics::Snapshot& snapshot) {
@@ -15,7 +17,8 @@ void History::add(Nanos now, const metrics::Snapshot& snapshot) {
     Track& track = kept[process.id] = std::move(tracks_[process.id]);
     std::erase_if(track.points, [&](const Point& point) { return is_old(point.second); });
     if (!std::exchange(track.ended, process.complete)) {
-      // In small steps: doubling would leave up to half of all the memory unused.
+      // The vector grows in small steps, because doubling would leave up to half of its memory
+      // unused.
       track.points.reserve(((track.points.size() / spare_points) + 1) * spare_points);
       track.points.push_back({whole_second, figures_of(process)});
     }
@@ -26,7 +29,7 @@ void History::add(Nanos now, const metrics::Snapshot& snapshot) {
   tracks_ = std::move(kept);
 
   std::erase_if(gaps_, is_old);
-  const auto gap_count = total(snapshot.own, "clrtap_data_gaps_total");
+  const auto gap_count = total(snapshot.own, collectors::data_gaps);
   if (gap_count_ && gap_count > gap_count_) {
     gaps_.push_back(whole_second);
   }

@@ -23,13 +23,13 @@ class History {
   /// The wait before the next `add`. It grows with the number of processes, which keeps both the
   /// cost of sampling and the number of points about level from 250 processes up to 2,500.
   [[nodiscard]] Nanos interval() const;
-  /// What a point should cover. Event time advances in steps, so points overlap: otherwise a pause
-  /// could fall between two.
+  /// The window of each point. Event time advances in steps, so windows overlap, or a pause could
+  /// fall between two points.
   [[nodiscard]] Nanos window() const { return interval() + (2 * second); }
 
   /// Oldest first.
   [[nodiscard]] std::span<const Point> of(std::uint64_t process) const;
-  /// The seconds of the points before which events were, or may have been, lost.
+  /// The times of the points at which clrtap_data_gaps_total had risen.
   [[nodiscard]] const std::vector<std::uint32_t>& gaps() const { return gaps_; }
 
  private:

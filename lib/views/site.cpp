@@ -19,8 +19,6 @@ constexpr auto assets = std::to_array<Asset>({
 #include "page_assets.inc"
 });
 
-constexpr std::size_t incidents_listed = 20;
-
 net::HttpResponse page_response(unsigned status, std::string body, std::string_view type) {
   return {status,
           std::move(body),
@@ -48,7 +46,7 @@ Nanos Site::sample() {
 
 const metrics::Snapshot& Site::recent() {
   if (!recent_ || elapsed(recent_time_, monotonic_now()) > history_.interval() / 5) {
-    recent_.reset();  // Never two in memory.
+    recent_.reset();  // Frees the old snapshot before the next is taken.
     recent_ = sources_.snapshot(table_window);
     recent_time_ = monotonic_now();
   }
@@ -59,7 +57,8 @@ std::optional<net::HttpResponse> Site::respond(std::string_view target) {
   constexpr std::string_view one_process = "/api/processes/";
   const std::string_view path = target.substr(0, target.find('?'));
   if (path == "/api/processes") {
-    return overview();
+    return page_response(200, overview_json(recent(), sources_.status(), sources_.incidents()),
+                         "application/json");
   }
   if (path.starts_with(one_process)) {
     return process(path.substr(one_process.size()));
@@ -70,14 +69,6 @@ std::optional<net::HttpResponse> Site::respond(std::string_view target) {
     }
   }
   return std::nullopt;
-}
-
-net::HttpResponse Site::overview() {
-  auto incidents = sources_.incidents ? sources_.incidents() : std::vector<Incident>{};
-  std::ranges::stable_sort(incidents, std::greater{}, &Incident::unix_seconds);
-  incidents.resize(std::min(incidents.size(), incidents_listed));
-  return page_response(200, overview_json(recent(), sources_.status(), incidents),
-                       "application/json");
 }
 
 net::HttpResponse Site::process(std::string_view id) {

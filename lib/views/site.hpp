@@ -3,23 +3,23 @@
 #include <functional>
 #include <optional>
 
+#include "incidents/job.hpp"
 #include "net/http_server.hpp"
 #include "views/history.hpp"
-#include "views/incident.hpp"
 
 namespace clrtap::views {
 
 /// The page at `/`, its files, and the JSON under `/api/`.
 class Site {
  public:
-  /// None may be called before the loop runs.
+  /// Where the site gets its data. It calls none of these before the loop runs.
   struct Sources {
     /// Rates and quantiles cover the last `window` of event time.
     std::function<metrics::Snapshot(Nanos window)> snapshot;
     /// "ready", or why not.
     std::function<std::string()> status;
-    /// Optional. The page lists the newest few, in whatever order they come.
-    std::function<std::vector<Incident>()> incidents;
+    /// Newest first.
+    std::function<std::vector<incidents::Incident>()> incidents;
   };
 
   /// The span that the table's rates and quantiles cover.
@@ -35,7 +35,6 @@ class Site {
  private:
   Nanos sample();
   const metrics::Snapshot& recent();
-  net::HttpResponse overview();
   net::HttpResponse process(std::string_view id);
 
   Sources sources_;

@@ -24,14 +24,14 @@ struct Overview {
   static Overview parse(std::string_view text);
 };
 
-/// A position among app, pid and then `columns`.
+/// The column to sort by. Positions 0 and 1 are app and pid, and `columns` follow.
 struct Order {
   static constexpr std::size_t positions = 2 + columns.size();
   std::size_t position = 2;
   bool reversed = false;
 
   static std::vector<std::string> names();
-  /// The default order for any other than those.
+  /// Gives the default order if `name` is not one of names().
   static Order by_name(std::string_view name);
 };
 

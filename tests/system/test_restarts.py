@@ -58,6 +58,24 @@ def test_graphite_slots_survive_a_kill(machine, services):
     assert carbon.last(total(0)) == 0
 
 
+def test_graphites_own_counters_survive_a_kill(machine, services):
+    carbon = Carbon(machine).start()
+    graphite = {"address": [carbon.address, "127.0.0.1:2999"], "interval": "1s"}
+    daemon = Daemon(machine, lttng=services.config, graphite=graphite).start()
+
+    def counters(of):
+        scrape = of.scrape()
+        return [
+            scrape.sum(f"clrtap_graphite_{name}_total") for name in ("written_points", "errors")
+        ]
+
+    eventually(lambda: min(counters(daemon)) > 0)
+    before = counters(daemon)
+    daemon.stop(signal.SIGKILL)
+    after = counters(Daemon(machine, lttng=services.config).start())
+    assert after[0] >= before[0] and after[1] >= before[1]
+
+
 def test_orphaned_daemons_are_adopted_and_later_ended(machine, daemon):
     app = App(machine)
     app.do("throw=5")

@@ -12,7 +12,6 @@ struct RecordedHealth final : Health {
   std::uint64_t events = 0;
   std::uint64_t events_lost = 0;
   std::uint64_t packets_lost = 0;
-  std::uint64_t points_written = 0;
   std::map<Gap, std::uint64_t> gaps;
   std::map<Drop, std::uint64_t> drops;
 
@@ -23,8 +22,6 @@ struct RecordedHealth final : Health {
   }
   void on_gap(Gap reason) override { ++gaps[reason]; }
   void on_drop(Drop reason, std::uint64_t count) override { drops[reason] += count; }
-  void on_graphite_write(std::uint64_t points) override { points_written += points; }
-  void on_graphite_error() override {}
 };
 
 struct NoSink final : clr::EventSink {

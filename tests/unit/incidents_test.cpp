@@ -1,12 +1,14 @@
 #include <random>
 
 #include "daemon_config/config.hpp"
-#include "incidents/ledger.hpp"
-#include "incidents/streaks.hpp"
+#include "incidents/history.hpp"
+#include "incidents/store.hpp"
+#include "incidents/sustained_rules.hpp"
 #include "incidents/timeline.hpp"
 #include "process/process_table.hpp"
 #include "sources/ctf/packet.hpp"
 #include "sources/ctf/packet_cut.hpp"
+#include "sources/recording/scratch_folder.hpp"
 #include "synthetic/trace.hpp"
 #include "unit/catch.hpp"
 
@@ -44,34 +46,48 @@ TEST_CASE("incidents: every limit must be passed in each sample for its duration
   const auto catalogue = process::ProcessTable::catalogue();
   const auto metric = std::ranges::find(catalogue, name, &metrics::Metric::name);
   REQUIRE(metric != catalogue.end());
-  CHECK(Streaks::window_for(rules) == 2 * second);
+  CHECK(SustainedRules::window_for(rules) == 2 * second);
 
-  Streaks streaks;
+  SustainedRules sustained;
   std::string verdicts;
   Nanos now = 0;
   for (const double times_limit : {2, 2, 1, 2, 2, 2, 2, 0}) {
     const double value = times_limit * rules[0].limit;
     const std::vector<metrics::Subject> processes{
         {.samples = {{.metric = *metric, .value = value, .per_second = value}}}};
-    verdicts += streaks.sample(rules, processes, now += 2 * second).empty() ? '.' : '!';
+    verdicts += sustained.sample(rules, processes, now += 2 * second).empty() ? '.' : '!';
   }
   CHECK(verdicts == ".....!!.");
 }
 
 TEST_CASE("incidents: cooldowns are by host and app, and series are bounded") {
-  Ledger ledger;
-  ledger.start_cooldown("", "A", second, minute);
-  CHECK(ledger.is_cooling("", "A", minute, minute));
-  CHECK(!ledger.is_cooling("", "A", minute + second, minute));
-  CHECK(!(ledger.is_cooling("web", "A", minute, minute) || ledger.is_cooling("", "B", 0, minute)));
+  IncidentHistory history;
+  history.start_cooldown("", "A", second, minute);
+  CHECK(history.is_in_cooldown("", "A", minute, minute));
+  CHECK(!history.is_in_cooldown("", "A", minute + second, minute));
+  CHECK(!(history.is_in_cooldown("web", "A", minute, minute) ||
+          history.is_in_cooldown("", "B", 0, minute)));
 
   for (int app = 0; app < 5000; ++app) {
-    ledger.count({.app = std::to_string(app)}, second, minute);
+    history.count({.app = std::to_string(app)}, second, minute);
   }
   std::vector<metrics::Sample> samples;
-  ledger.add_samples(samples, {});
-  REQUIRE(samples.size() == Ledger::max_series + 2);
-  CHECK(samples[Ledger::max_series].value == 4500);
+  history.add_samples(samples, {});
+  REQUIRE(samples.size() == IncidentHistory::max_series + 2);
+  CHECK(samples[IncidentHistory::max_series].value == 4500);
+}
+
+TEST_CASE("incidents: the store lists the 20 newest, newest first") {
+  const recording::ScratchFolder folder;
+  IncidentStore store{folder.path(), 50, 1U << 20U};
+  for (Nanos step = 1; step <= 22; ++step) {
+    store.add({.app = "App", .time = (step * 7 % 23) * second}, [](const auto& /*folder*/) {});
+  }
+  const std::vector<Incident> listed = store.newest();
+  REQUIRE(listed.size() == 20);
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    CHECK(listed[index].unix_time == (22 - index) * second);
+  }
 }
 
 TEST_CASE("incidents: a cut packet has just the events of the span, at their own times") {

@@ -1,8 +1,8 @@
 #include <boost/json.hpp>
 #include <clocale>
 #include <cmath>
-#include <set>
 
+#include "collectors/pipeline.hpp"
 #include "process/process_table.hpp"
 #include "unit/catch.hpp"
 #include "views/documents.hpp"
@@ -11,14 +11,11 @@
 
 namespace clrtap::views::test {
 
-constexpr metrics::Metric exception_count{.name = "dotnet_exceptions_total"};
-constexpr metrics::Metric gap_count{.name = "clrtap_data_gaps_total"};
-
 metrics::Subject throwing(std::uint64_t id, const std::string& app, std::optional<double> rate) {
   return {.id = id,
           .app_labels = {{"app", app}},
           .instance_labels = {{"pid", std::to_string(id)}},
-          .samples = {{.metric = &exception_count, .per_second = rate}}};
+          .samples = {{.metric = &collectors::exceptions, .per_second = rate}}};
 }
 
 std::vector<std::string> lines_for(const metrics::Snapshot& snapshot, Order order, Screen screen) {
@@ -29,12 +26,9 @@ std::vector<std::string> lines_for(const metrics::Snapshot& snapshot, Order orde
 }
 
 TEST_CASE("page: each figure is of a declared metric, and each column of a figure") {
-  std::set<std::string_view> declared;
-  for (const metrics::Metric* metric : process::ProcessTable::catalogue()) {
-    declared.insert(metric->name.empty() ? metric->graphite : metric->name);
-  }
+  const auto exported = process::ProcessTable::catalogue();
   for (const Figure& figure : figures) {
-    CHECK(declared.contains(figure.metric));
+    CHECK(std::ranges::count(exported, figure.metric) == 1);
   }
   for (const Column& column : columns) {
     CHECK(std::ranges::count(figures, column.key, &Figure::key) == 1);
@@ -63,7 +57,8 @@ TEST_CASE("page: the history covers 15 minutes in a bounded number of points") {
 }
 
 TEST_CASE("page: a history ends with its process, and marks only new gaps") {
-  metrics::Snapshot snapshot{{throwing(1, "App", 1)}, {{.metric = &gap_count, .value = 3}}};
+  metrics::Snapshot snapshot{{throwing(1, "App", 1)},
+                             {{.metric = &collectors::data_gaps, .value = 3}}};
   History history;
   history.add(5 * second, snapshot);
   snapshot.subjects[0].complete = true;
@@ -76,23 +71,20 @@ TEST_CASE("page: a history ends with its process, and marks only new gaps") {
   CHECK(history.gaps().empty());
 }
 
-TEST_CASE("page: viewers share a snapshot, and see the newest incidents first") {
+TEST_CASE("page: viewers share a snapshot, and see the incidents") {
   EventLoop loop;
-  std::vector<Incident> incidents;
-  for (std::uint64_t time = 1; time <= 30; ++time) {
-    incidents.push_back({time, "App", 7, "gc_pause", "/a/\xff\n"});
-  }
+  const std::vector<incidents::Incident> stored{{"/a/\xff\n", 30 * second, "App", 7, "gc_pause"}};
   int snapshots = 0;
   Site site{loop,
             {.snapshot = [&](Nanos) { return ++snapshots, metrics::Snapshot{}; },
              .status = [] { return "ready"; },
-             .incidents = [&] { return incidents; }}};
+             .incidents = [&] { return stored; }}};
   const Nanos start = monotonic_now();
   site.respond("/api/processes/1");
   const auto document = boost::json::parse(site.respond("/api/processes?x").value().body);
   CHECK((snapshots == 1 || monotonic_now() - start > second));
   const auto& listed = document.at("incidents").as_array();
-  CHECK(listed.size() == 20);
+  CHECK(listed.size() == 1);
   CHECK(listed.at(0).at("time") == 30);
   CHECK(listed.at(0).at("folder") == "/a/?");
   CHECK_FALSE(site.respond("/../page.js"));

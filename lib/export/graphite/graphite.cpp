@@ -18,7 +18,7 @@ constexpr auto counter_suffixes = std::to_array<std::string_view>({"total", "per
 constexpr auto histogram_suffixes = std::to_array<std::string_view>({"p50", "p99", "max"});
 constexpr auto gauge_suffixes = std::to_array<std::string_view>({"value"});
 
-/// In the order of the suffixes.
+/// A sample's values, in the order of graphite_suffixes().
 std::array<std::optional<double>, 3> values_of(const Sample& sample) {
   if (sample.metric->kind != Kind::histogram) {
     return {sample.value, sample.per_second};
@@ -33,19 +33,19 @@ std::array<std::optional<double>, 3> values_of(const Sample& sample) {
 std::string node_for_name(const std::string& name) {
   return name == metrics::other_names
              ? name
-             : fmt::format("{}-{:06x}", graphite_node(name), stable_hash(name) & 0xffffffU);
+             : fmt::format("{}-{:06x}", path_safe(name), stable_hash(name) & 0xffffffU);
 }
 
 /// A tag's value may also have dots.
 std::string tag_value(std::string_view text) {
-  std::string value = graphite_node(text);
+  std::string value = path_safe(text);
   for (std::size_t index = 0; index < std::min(text.size(), value.size()); ++index) {
     value[index] = text[index] == '.' ? '.' : value[index];
   }
   return value;
 }
 
-/// What all of a subject's series have in front of their own names, and behind them.
+/// The start of the path, and the tags, that all of a subject's series share.
 struct Affixes {
   std::string root;
   std::string tags;
@@ -55,8 +55,8 @@ Affixes affixes_of(const metrics::Subject& subject, const std::string& slot,
                    const GraphiteFormat& format) {
   const std::string& host = subject.host.empty() ? format.host : subject.host;
   if (!format.tags) {
-    return {fmt::format("{}.{}.{}.{}.", format.prefix, graphite_node(host),
-                        graphite_node(subject.app), slot)};
+    return {
+        fmt::format("{}.{}.{}.{}.", format.prefix, path_safe(host), path_safe(subject.app), slot)};
   }
   Affixes affixes{format.prefix + ".", fmt::format(";host={};app={};slot={}", tag_value(host),
                                                    tag_value(subject.app), slot)};
@@ -81,7 +81,7 @@ void append_lines(std::string& text, const Affixes& affixes, const std::vector<S
     tags = affixes.tags;
     for (std::size_t index = 0; index < sample.labels.size(); ++index) {
       const std::string& label = sample.labels[index];
-      const std::string node = metric.is_by_name() ? node_for_name(label) : graphite_node(label);
+      const std::string node = metric.is_by_name() ? node_for_name(label) : path_safe(label);
       if (format.tags) {
         // One of clrtap's own series may be about another host or app than its own tags name.
         const std::string_view name = metric.labels[index].name;
@@ -104,13 +104,6 @@ void append_lines(std::string& text, const Affixes& affixes, const std::vector<S
 }
 
 }  // namespace
-
-std::string graphite_node(std::string_view name) {
-  std::string node{name.substr(0, max_name_size)};
-  std::ranges::replace_if(
-      node, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
-  return node.empty() ? "_" : node;
-}
 
 std::span<const std::string_view> graphite_suffixes(Kind kind) {
   if (kind == Kind::counter) {

@@ -9,9 +9,6 @@
 
 namespace clrtap::exporters {
 
-/// One node of a path: never empty, and only letters, digits, `_` and `-`.
-std::string graphite_node(std::string_view name);
-
 /// One flush in carbon's plaintext protocol, every line stamped `unix_seconds`.
 std::string graphite_text(const metrics::Snapshot& snapshot, const GraphiteFormat& format,
                           GraphiteSlots& slots, std::uint64_t unix_seconds);

@@ -27,10 +27,8 @@ GraphiteQueue::Batch GraphiteQueue::next() const {
   return written_ < entries_.size() ? entries_[written_].batch : nullptr;
 }
 
-void GraphiteQueue::mark_written(const Batch& batch) {
-  if (batch == next()) {  // It may have been dropped while it was being written.
-    health_.on_graphite_write(entries_[written_++].points);
-  }
+std::uint64_t GraphiteQueue::mark_written(const Batch& batch) {
+  return batch == next() ? entries_[written_++].points : 0;
 }
 
 void GraphiteQueue::confirm(std::uint64_t mark) {

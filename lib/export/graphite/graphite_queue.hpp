@@ -17,14 +17,16 @@ class GraphiteQueue {
 
   explicit GraphiteQueue(Health& health) : health_{health} {}
 
-  /// Past `byte_limit` the oldest batches go, but never the newest. Those not yet written on the
-  /// current connection are counted as dropped.
+  /// Adds a batch. If the queue is then over `byte_limit`, the oldest batches are removed, but
+  /// never the newest. Their points count as dropped unless the current connection has carried
+  /// them.
   void push(Batch batch, std::size_t byte_limit);
 
   /// The oldest batch that the current connection has not carried, or null.
   [[nodiscard]] Batch next() const;
-  void mark_written(const Batch& batch);
-  /// Stands for all that has been written so far.
+  /// Returns the number of points in `batch`, or zero if it was dropped while it was being written.
+  std::uint64_t mark_written(const Batch& batch);
+  /// The position after the last batch that has been written, to pass to confirm() later.
   [[nodiscard]] std::uint64_t mark() const { return removed_ + written_; }
   /// The peer has read all that was written before `mark` was taken.
   void confirm(std::uint64_t mark);
@@ -43,7 +45,7 @@ class GraphiteQueue {
 
   Health& health_;
   std::deque<Entry> entries_;
-  std::size_t written_ = 0;    // At the front.
+  std::size_t written_ = 0;    // Batches at the front that have been written.
   std::uint64_t removed_ = 0;  // Batches that have left the queue.
   std::size_t bytes_ = 0;
 };

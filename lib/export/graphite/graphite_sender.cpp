@@ -12,7 +12,8 @@
 namespace clrtap::exporters {
 namespace {
 
-/// A carbon whose cache is full stops reading for a while, so this is long.
+/// The timeout for any step. It is long because a carbon whose cache is full stops reading for a
+/// while.
 constexpr Nanos patience = 30 * second;
 constexpr Nanos connection_life = minute;
 constexpr Nanos first_retry = 250 * millisecond;
@@ -62,10 +63,10 @@ struct GraphiteSender::Connection {
     Nanos marked_at;
   };
 
-  Connection(asio::io_context& context, Endpoint address, Health& observer)
+  Connection(asio::io_context& context, Endpoint address, Health& health, GraphiteHealth& counters)
       : carbon{std::move(address)},
-        health{observer},
-        queue{observer},
+        own_metrics{counters},
+        queue{health},
         client{context, patience},
         idle{context},
         backoff{context} {}
@@ -79,7 +80,7 @@ struct GraphiteSender::Connection {
       } catch (const boost::system::system_error& error) {
         self->on_failure(error.code());
       }
-      // Spread out, or a fleet would return to a restarted carbon all at once.
+      // The wait is random, or a whole fleet would return to a restarted carbon at once.
       const Nanos half = self->retry / 2;
       co_await pause(self->backoff, half + (half * (jitter() % 1000) / 1000));
       self->retry = std::min(2 * self->retry, slowest_retry);
@@ -95,7 +96,7 @@ struct GraphiteSender::Connection {
         opened_at = monotonic_now();
       }
       co_await client.write(*batch);
-      queue.mark_written(batch);
+      own_metrics.written_points.add(monotonic_now(), queue.mark_written(batch));
     } else {
       co_await pause(idle, closing ? 50 * millisecond : opened_at ? second : minute);
     }
@@ -173,13 +174,13 @@ struct GraphiteSender::Connection {
     disconnect();
     if (!stopped) {
       distrust_until = monotonic_now() + hour;
-      health.on_graphite_error();
+      own_metrics.errors.add(monotonic_now());
       log::warning("carbon at {}: {}; points wait in the queue", carbon.text(), cause.message());
     }
   }
 
   Endpoint carbon;
-  Health& health;
+  GraphiteHealth& own_metrics;
   GraphiteQueue queue;
   TcpClient client;
   std::optional<Nanos> opened_at;  // Set while `client` is connected.
@@ -193,8 +194,10 @@ struct GraphiteSender::Connection {
   bool stopped = false;
 };
 
-GraphiteSender::GraphiteSender(EventLoop& loop, Endpoint carbon, Health& health)
-    : connection_{std::make_shared<Connection>(loop.context(), std::move(carbon), health)} {
+GraphiteSender::GraphiteSender(EventLoop& loop, Endpoint carbon, Health& health,
+                               GraphiteHealth& own_metrics)
+    : connection_{
+          std::make_shared<Connection>(loop.context(), std::move(carbon), health, own_metrics)} {
   spawn(loop.context(), Connection::run(connection_));
 }
 
@@ -216,6 +219,8 @@ void GraphiteSender::redirect(Endpoint carbon) {
     connection_->backoff.cancel();
   }
 }
+
+const Endpoint& GraphiteSender::address() const { return connection_->carbon; }
 
 const GraphiteQueue& GraphiteSender::queue() const { return connection_->queue; }
 

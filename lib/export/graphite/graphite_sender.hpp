@@ -5,6 +5,7 @@
 #include "base/endpoint.hpp"
 #include "base/event_loop.hpp"
 #include "export/graphite/graphite_queue.hpp"
+#include "export/graphite/health.hpp"
 
 namespace clrtap::exporters {
 
@@ -16,12 +17,13 @@ namespace clrtap::exporters {
 /// one connection for an hour.
 class GraphiteSender {
  public:
-  GraphiteSender(EventLoop& loop, Endpoint carbon, Health& health);
+  GraphiteSender(EventLoop& loop, Endpoint carbon, Health& health, GraphiteHealth& own_metrics);
   ~GraphiteSender();
 
   void send(GraphiteQueue::Batch batch, std::size_t byte_limit);
   /// Later batches, and those not yet confirmed, go to another address.
   void redirect(Endpoint carbon);
+  [[nodiscard]] const Endpoint& address() const;
   [[nodiscard]] const GraphiteQueue& queue() const;
 
  private:

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/archive.hpp"
-#include "export/graphite/graphite.hpp"
+#include "base/text.hpp"
 
 namespace clrtap::exporters {
 
@@ -15,10 +15,11 @@ std::vector<GraphiteSlots::Placed> GraphiteSlots::assign(
     std::size_t about_to_be_free = 0;
     std::uint32_t lowest_free = 0;
   };
-  // By node, not by name: two apps whose names differ only in punctuation share a folder.
+  // Apps are told apart by their part of the path: two whose names differ only in punctuation share
+  // a folder.
   std::map<std::pair<std::string, std::string>, App> apps;
   const auto app_of = [&](const metrics::Subject& subject) -> App& {
-    return apps[{graphite_node(subject.host), graphite_node(subject.app)}];
+    return apps[{path_safe(subject.host), path_safe(subject.app)}];
   };
 
   std::map<std::uint64_t, std::uint32_t> kept;
@@ -42,7 +43,8 @@ std::vector<GraphiteSlots::Placed> GraphiteSlots::assign(
       app_of(subject).about_to_be_free += subject.exited ? 1 : 0;
     }
   }
-  // Running ones first: a process that came and went must not push its successor up for good.
+  // Running processes choose first. Otherwise a brief one would leave its successor with a higher
+  // slot for good.
   std::ranges::stable_partition(newcomers, [](const auto* subject) { return !subject->exited; });
   for (const metrics::Subject* subject : newcomers) {
     App& app = app_of(*subject);

@@ -21,8 +21,8 @@ class GraphiteSlots {
     std::uint32_t slot;
   };
 
-  /// The subjects to write in this flush. A newcomer is left out for a flush or two if that lets it
-  /// take over from a process that has just exited.
+  /// The subjects to write in this flush. A new process is left out for a flush or two if that lets
+  /// it take the slot of one that has just exited.
   std::vector<Placed> assign(const std::vector<metrics::Subject>& subjects);
   void persist(Archive& archive);
 

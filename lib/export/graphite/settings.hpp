@@ -3,6 +3,7 @@
 #include "base/endpoint.hpp"
 #include "base/time.hpp"
 #include "config/schema.hpp"
+#include "export/exporter.hpp"
 
 namespace clrtap::exporters {
 
@@ -22,5 +23,8 @@ struct GraphiteSettings {
 
 /// The keys under `graphite`, but for `window`, which is not Graphite's alone.
 config::Keys keys(GraphiteSettings& settings);
+
+/// Sends a snapshot to every address at each multiple of the interval.
+std::unique_ptr<Exporter> make_exporter(const GraphiteSettings& settings, const Context& context);
 
 }  // namespace clrtap::exporters

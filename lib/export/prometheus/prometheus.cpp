@@ -7,8 +7,6 @@
 #include <map>
 #include <sstream>
 
-#include "config/setters.hpp"
-
 namespace clrtap::exporters {
 namespace {
 
@@ -58,10 +56,6 @@ void fill(prometheus::ClientMetric& target, const Series& series) {
 
 }  // namespace
 
-config::Keys keys(PrometheusSettings& settings) {
-  return {.schema = {{"prometheus.sum_by_app", config::flag(settings.sum_by_app)}}};
-}
-
 std::string prometheus_text(const metrics::Snapshot& snapshot) {
   std::map<std::string_view, std::vector<Series>> by_name;
   const auto gather = [&](const Subject& subject, const std::vector<Sample>& samples) {
@@ -79,7 +73,8 @@ std::string prometheus_text(const metrics::Snapshot& snapshot) {
     }
   }
 
-  // One family at a time, in storage that is reused: the library's model is many times the text.
+  // The library's objects take many times the memory of the text, so one family is built at a time,
+  // in storage that is reused.
   std::ostringstream text;
   std::vector<prometheus::MetricFamily> one(1);
   prometheus::MetricFamily& family = one.front();

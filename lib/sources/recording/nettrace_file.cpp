@@ -106,8 +106,6 @@ class InUnixTime final : public clr::EventSink, public Health {
   void on_lost(std::uint64_t events, std::uint64_t /*packets*/) override { lost += events; }
   void on_gap(Gap /*reason*/) override {}
   void on_drop(Drop /*reason*/, std::uint64_t /*count*/) override { sink_.on_malformed_event(); }
-  void on_graphite_write(std::uint64_t /*points*/) override {}
-  void on_graphite_error() override {}
 
   std::uint64_t lost = 0;
 

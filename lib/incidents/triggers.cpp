@@ -1,4 +1,4 @@
-#include "incidents/suspects.hpp"
+#include "incidents/triggers.hpp"
 
 #include <fmt/format.h>
 
@@ -7,43 +7,21 @@ namespace {
 
 constexpr clr::HostId this_host = 0;
 
-std::string info_label(const metrics::Subject& process, std::string_view name) {
-  for (const metrics::Sample& sample : process.samples) {
-    for (std::size_t index = 0; index < sample.labels.size(); ++index) {
-      if (sample.metric->kind == metrics::Kind::info && sample.metric->labels[index].name == name) {
-        return sample.labels[index];
-      }
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 Trigger trigger_for(const metrics::Subject& process, process::ProcessTable& table) {
-  Trigger trigger{.app = process.app, .host = process.host};
-  clr::ProcessKey& key = trigger.process;
-  for (clr::HostId id = 0; id < table.host_count(); ++id) {
-    key.host = !table.host(id).local && table.host(id).name == process.host ? id : key.host;
-  }
-  key.pid_namespace =
-      key.host == this_host ? inspect::Procfs{}.own_namespace() : inspect::initial_namespace;
-  for (const auto& [name, value] : process.instance_labels) {
-    if (name == "pid") {
-      key.pid = static_cast<std::uint32_t>(std::stoul(value));
-    } else if (name == "pid_ns") {
-      key.pid_namespace = std::stoull(value);
-    }
-  }
-
-  trigger.time = table.host(key.host).progress;
-  trigger.unix_offset = table.host(key.host).unix_offset;
-  return trigger;
+  const process::Host& host = table.host(process.key.host);
+  return {.app = process.app,
+          .host = process.host,
+          .process = process.key,
+          .time = host.progress,
+          .unix_offset = host.unix_offset};
 }
 
 std::uint32_t VisiblePids::of(const Trigger& trigger) {
   const clr::ProcessKey& key = trigger.process;
-  if (key.host != this_host || key.pid_namespace == procfs_.own_namespace()) {
+  if (key.host != this_host || key.pid_namespace == 0 ||
+      key.pid_namespace == procfs_.own_namespace()) {
     return key.host == this_host ? key.pid : 0;
   }
   if (!containers_) {
@@ -51,11 +29,6 @@ std::uint32_t VisiblePids::of(const Trigger& trigger) {
   }
   const auto found = containers_->pids.find({key.pid_namespace, key.pid});
   return found == containers_->pids.end() ? 0 : found->second;
-}
-
-inspect::Traits exported_traits(const metrics::Subject& process) {
-  return {
-      .app = process.app, .unit = info_label(process, "unit"), .user = info_label(process, "user")};
 }
 
 Trigger trigger_on_demand(const std::string& target, const std::vector<metrics::Subject>& processes,

@@ -1,4 +1,4 @@
-#include "incidents/shelf.hpp"
+#include "incidents/store.hpp"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
@@ -10,7 +10,6 @@
 #include <boost/json.hpp>
 
 #include "base/text.hpp"
-#include "export/graphite/graphite.hpp"
 
 namespace clrtap::incidents {
 namespace {
@@ -19,9 +18,10 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 constexpr const char* record_file = "incident.json";
-/// Only the holder of the lock uses them, so one name each will do.
+/// Hidden folders for an incident that is being written or removed. Only the worker that holds the
+/// lock uses them, so fixed names are enough.
 constexpr const char* draft_folder = ".clrtap-draft";
-constexpr const char* bin_folder = ".clrtap-removed";
+constexpr const char* removal_folder = ".clrtap-removed";
 constexpr std::size_t incidents_listed = 20;
 
 std::string record_of(const Trigger& trigger, const std::string& name) {
@@ -40,7 +40,7 @@ std::string record_of(const Trigger& trigger, const std::string& name) {
   return json::serialize(record) + "\n";
 }
 
-std::optional<Kept> read_record(const fs::directory_entry& folder) {
+std::optional<Incident> read_record(const fs::directory_entry& folder) {
   try {
     struct stat status{};
     if (::lstat(folder.path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
@@ -52,10 +52,10 @@ std::optional<Kept> read_record(const fs::directory_entry& folder) {
     if (text("clrtap_incident") != folder.path().filename()) {
       return std::nullopt;
     }
-    return Kept{folder.path(), record.at("unix_nanoseconds").to_number<Nanos>(), text("app"),
-                record.at("pid").to_number<std::uint32_t>(), text("rule")};
+    return Incident{folder.path(), record.at("unix_nanoseconds").to_number<Nanos>(), text("app"),
+                    record.at("pid").to_number<std::uint32_t>(), text("rule")};
   } catch (const std::exception&) {
-    return std::nullopt;  // Someone else's.
+    return std::nullopt;  // clrtap did not write this folder.
   }
 }
 
@@ -71,7 +71,7 @@ std::uint64_t size_of(const fs::path& folder) {
   return size;
 }
 
-/// So that a power cut, too, leaves a whole folder or none.
+/// Runs before the rename, so that even a power cut leaves a whole incident or none.
 void flush_to_disk(const fs::path& folder) {
   for (const auto& entry : fs::recursive_directory_iterator{folder}) {
     if (::fsync(FileDescriptor{::open(entry.path().c_str(), O_RDONLY | O_CLOEXEC)}.get()) != 0) {
@@ -82,7 +82,7 @@ void flush_to_disk(const fs::path& folder) {
 
 }  // namespace
 
-Shelf::Shelf(fs::path directory, std::size_t max_count, std::uint64_t max_size)
+IncidentStore::IncidentStore(fs::path directory, std::size_t max_count, std::uint64_t max_size)
     : directory_{std::move(directory)}, max_count_{max_count}, max_size_{max_size} {
   const std::string failure = "cannot write to " + directory_.string() + " (incidents.directory)";
   if (std::error_code error; !fs::create_directories(directory_, error) && error) {
@@ -100,18 +100,19 @@ Shelf::Shelf(fs::path directory, std::size_t max_count, std::uint64_t max_size)
   if (::flock(lock_.get(), LOCK_EX) != 0) {
     throw_errno(failure);
   }
-  fs::remove_all(directory_ / draft_folder);  // What a killed worker left.
-  fs::remove_all(directory_ / bin_folder);
+  fs::remove_all(directory_ / draft_folder);  // A killed worker may have left these.
+  fs::remove_all(directory_ / removal_folder);
 }
 
-fs::path Shelf::add(const Trigger& trigger, const std::function<void(const fs::path&)>& fill) {
+fs::path IncidentStore::add(const Trigger& trigger,
+                            const std::function<void(const fs::path&)>& fill) {
   const auto time = static_cast<std::time_t>((trigger.start() + trigger.unix_offset) / second);
-  const std::string stem = fmt::format("{:%Y%m%dT%H%M%SZ}-{:.80}-{}-{}", fmt::gmtime(time),
-                                       exporters::graphite_node(trigger.app), trigger.process.pid,
-                                       name_of(trigger.measure));
+  const std::string stem =
+      fmt::format("{:%Y%m%dT%H%M%SZ}-{:.80}-{}-{}", fmt::gmtime(time), path_safe(trigger.app),
+                  trigger.process.pid, name_of(trigger.measure));
   std::string name = stem;
-  for (int twin = 2; fs::exists(fs::symlink_status(directory_ / name)); ++twin) {
-    name = fmt::format("{}-{}", stem, twin);
+  for (int copy = 2; fs::exists(fs::symlink_status(directory_ / name)); ++copy) {
+    name = fmt::format("{}-{}", stem, copy);
   }
   const fs::path draft = directory_ / draft_folder;
   if (::mkdir(draft.c_str(), 0700) != 0) {
@@ -131,30 +132,30 @@ fs::path Shelf::add(const Trigger& trigger, const std::function<void(const fs::p
   return directory_ / name;
 }
 
-void Shelf::make_room(std::size_t count, std::uint64_t size) const {
-  for (const Kept& kept : newest_first()) {
-    size += size_of(kept.folder);
+void IncidentStore::make_room(std::size_t count, std::uint64_t size) const {
+  for (const Incident& incident : newest_first()) {
+    size += size_of(incident.folder);
     ++count;
     if (count > 1 && (count > max_count_ || size > max_size_)) {
-      fs::rename(kept.folder, directory_ / bin_folder);
-      fs::remove_all(directory_ / bin_folder);
+      fs::rename(incident.folder, directory_ / removal_folder);
+      fs::remove_all(directory_ / removal_folder);
     }
   }
 }
 
-std::vector<Kept> Shelf::newest_first() const {
-  std::vector<Kept> all;
+std::vector<Incident> IncidentStore::newest_first() const {
+  std::vector<Incident> all;
   for (const auto& entry : fs::directory_iterator{directory_}) {
-    if (auto kept = read_record(entry)) {
-      all.push_back(std::move(*kept));
+    if (auto incident = read_record(entry)) {
+      all.push_back(std::move(*incident));
     }
   }
-  std::ranges::sort(all, std::greater{}, &Kept::unix_time);
+  std::ranges::sort(all, std::greater{}, &Incident::unix_time);
   return all;
 }
 
-std::vector<Kept> Shelf::newest() const {
-  std::vector<Kept> all = newest_first();
+std::vector<Incident> IncidentStore::newest() const {
+  std::vector<Incident> all = newest_first();
   all.resize(std::min(all.size(), incidents_listed));
   return all;
 }

@@ -1,4 +1,4 @@
-#include "incidents/workers.hpp"
+#include "incidents/job_queue.hpp"
 
 #include <sys/mman.h>
 
@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t max_result_size = std::size_t{256} * 1024;
 
-/// Unlike a pipe, it never makes either side wait.
+/// A file in memory carries each job and result. Unlike a pipe, it never makes either side wait.
 FileDescriptor memory_file(std::string_view content = {}) {
   FileDescriptor file{::memfd_create("incident", MFD_CLOEXEC)};
   if (!file || ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content)) {
@@ -20,21 +20,19 @@ FileDescriptor memory_file(std::string_view content = {}) {
 
 }  // namespace
 
-// Through /proc, so that it is this very program even after an upgrade.
-Workers::Running::Running(Job& job, Done on_done)
+// /proc/self/exe is the running build even after an upgrade has replaced the file.
+JobQueue::Running::Running(Job& job, Done on_done)
     : done{std::move(on_done)},
       output{memory_file()},
       child{{"/proc/self/exe", worker_command},
             {.input = memory_file(encode(job)).get(), .output = output.get()},
             job.time_limit()} {}
 
-Result Workers::Running::result(const std::string& failure) const {
+Result JobQueue::Running::result(const std::string& failure) const {
   if (!failure.empty()) {
     return {.error = "the worker process " + failure};
   }
-  std::string bytes(max_result_size, '\0');
-  const auto size = ::pread(output.get(), bytes.data(), bytes.size(), 0);
-  bytes.resize(size < 0 ? 0 : static_cast<std::size_t>(size));
+  const std::string bytes = read_at(output.get(), 0, max_result_size);
   constexpr const char* no_answer = "the worker process gave no answer";
   try {
     Result answer{.error = no_answer};  // An answer always has this field, and so replaces it.
@@ -45,7 +43,7 @@ Result Workers::Running::result(const std::string& failure) const {
   }
 }
 
-void Workers::poll() {
+void JobQueue::poll() {
   running_.remove_if([](Running& worker) {
     const auto failure = worker.child.poll();
     if (failure) {

@@ -1,16 +1,18 @@
 #pragma once
 
-// From a process in a snapshot to what rules and workers need to know of it.
+// Makes the Trigger of an incident, and finds the trigger's process in /proc.
 
 #include "incidents/job.hpp"
 #include "process/process_table.hpp"
 
 namespace clrtap::incidents {
 
-/// A trigger with only its process filled in, and with its host's progress as the time.
+/// A trigger for this process, at the time up to which its host's events have been read. The caller
+/// fills in the cause.
 Trigger trigger_for(const metrics::Subject& process, process::ProcessTable& table);
 
-/// Turns a process's own pid into the one in this machine's /proc, looking at containers only once.
+/// Turns a pid inside a container into the one that this machine's /proc shows. It scans the
+/// containers once, when it first needs them.
 class VisiblePids {
  public:
   /// Zero for another host's process, and for one in a container that cannot be seen or has ended.
@@ -21,11 +23,8 @@ class VisiblePids {
   std::optional<inspect::Procfs::Containers> containers_;
 };
 
-/// What a rule can match, apart from the command line. `app` is the exported name.
-inspect::Traits exported_traits(const metrics::Subject& process);
-
-/// What `clrtap capture` was asked for: a pid, an app, or if empty the whole of this host. Throws
-/// std::runtime_error unless there is just one such process.
+/// The trigger for `clrtap capture`. `target` is a pid, an app's name, or empty for this whole
+/// host. Throws std::runtime_error if no process matches, or several running ones do.
 Trigger trigger_on_demand(const std::string& target, const std::vector<metrics::Subject>& processes,
                           process::ProcessTable& table);
 

@@ -12,7 +12,7 @@ namespace clrtap::incidents {
 
 /// Runs each job in a process of its own, so that no disk, command or library can hold up the
 /// daemon. No method waits.
-class Workers {
+class JobQueue {
  public:
   using Done = std::function<void(const Result&)>;
   static constexpr std::size_t max_running = 4;
@@ -20,7 +20,7 @@ class Workers {
 
   [[nodiscard]] bool is_full() const { return waiting_.size() >= max_waiting; }
   [[nodiscard]] bool is_idle() const { return waiting_.empty() && running_.empty(); }
-  /// A later poll() calls `done`.
+  /// Queues a job. A later poll() starts it, and another calls `done`.
   void add(Job job, Done done) { waiting_.emplace_back(std::move(job), std::move(done)); }
   void poll();
 

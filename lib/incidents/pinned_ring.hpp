@@ -30,19 +30,20 @@ struct RingTrace {
   Nanos clock_shift = 0;  // What was added to the packets' own times.
   std::map<std::string, std::map<std::uint64_t, RingPacket>> streams;  // By sequence number.
 
-  /// Before this, the ring has overwritten a part of some stream.
-  [[nodiscard]] Nanos whole_since() const;
+  /// The time from which every stream is complete. The relay has overwritten older packets.
+  [[nodiscard]] Nanos complete_since() const;
 };
 
-/// Holds the relay's files for one host open. The relay unlinks a file to reuse its place, so what
-/// has been pinned stays readable however fast the ring turns.
-class Ring {
+/// Holds one host's trace files open. The relay keeps a ring of files and unlinks the oldest to
+/// make room, but a file that is open stays readable however fast that happens.
+class PinnedRing {
  public:
-  explicit Ring(const Job& job) : job_{job} {}
+  explicit PinnedRing(const Job& job) : job_{job} {}
 
   /// Opens the files that have appeared since the last call.
   void pin();
-  /// Those of the newest session that was running at the trigger. They are valid while this lives.
+  /// The traces of the newest session that was running at the trigger. They refer to files that
+  /// this object holds open.
   [[nodiscard]] std::vector<RingTrace> traces() const;
 
  private:

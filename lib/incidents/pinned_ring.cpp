@@ -1,4 +1,4 @@
-#include "incidents/ring.hpp"
+#include "incidents/pinned_ring.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -16,15 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The ring is usually in memory, and a pinned file stays there. Past this, the trace ends early.
+/// The relay's folder is usually in memory, and an unlinked file uses that memory while it is open.
+/// Once a trace holds this much, no newer file is opened, and the incident's trace ends early.
 constexpr std::uint64_t max_unlinked_bytes = std::uint64_t{128} * 1024 * 1024;
-
-std::string read_at(int file, std::uint64_t offset, std::uint64_t size) {
-  std::string bytes(size, '\0');
-  const auto got = ::pread(file, bytes.data(), size, static_cast<off_t>(offset));
-  bytes.resize(got < 0 ? 0 : static_cast<std::size_t>(got));
-  return bytes;
-}
 
 struct stat status_of(int file) {
   struct stat status{};
@@ -32,7 +26,7 @@ struct stat status_of(int file) {
   return status;
 }
 
-/// Up to the first packet that is half written.
+/// Adds a file's packets to `packets`, and stops at the first that is only half written.
 void index_file(int file, const RingTrace& trace, std::map<std::uint64_t, RingPacket>& packets) {
   const auto size = static_cast<std::uint64_t>(status_of(file).st_size);
   try {
@@ -59,7 +53,7 @@ void index_file(int file, const RingTrace& trace, std::map<std::uint64_t, RingPa
 
 std::string RingPacket::read() const { return read_at(file, offset, size); }
 
-Nanos RingTrace::whole_since() const {
+Nanos RingTrace::complete_since() const {
   Nanos since = 0;
   for (const auto& [stream, packets] : streams) {
     if (!packets.empty() && packets.begin()->first != 0) {
@@ -69,7 +63,7 @@ Nanos RingTrace::whole_since() const {
   return since;
 }
 
-void Ring::pin() {
+void PinnedRing::pin() {
   const std::string& wanted = job_.trigger.host;
   for (const fs::path& path : lttng::session_folders(job_.relay_directory, "")) {
     const bool is_local = path.filename().string().starts_with(job_.local_sessions);
@@ -85,7 +79,7 @@ void Ring::pin() {
   }
 }
 
-void Ring::pin_trace(const fs::path& folder, Files& files) {
+void PinnedRing::pin_trace(const fs::path& folder, Files& files) {
   std::uint64_t unlinked = 0;
   for (const auto& [inode, stream] : files.streams) {
     const struct stat status = status_of(stream.second.get());
@@ -102,11 +96,11 @@ void Ring::pin_trace(const fs::path& folder, Files& files) {
   try {
     files.metadata_text = recording::MetadataFile{folder}.text;
   } catch (const BadData&) {
-    return;  // The session has just been removed, and the last text stands.
+    return;  // The session has just been removed, so the metadata read earlier is kept.
   }
 }
 
-RingTrace Ring::index(const fs::path& name, const Files& files) const {
+RingTrace PinnedRing::index(const fs::path& name, const Files& files) const {
   RingTrace trace{.name = name, .metadata_text = files.metadata_text};
   trace.metadata.append_text(trace.metadata_text);
   if (!job_.trigger.host.empty()) {
@@ -119,7 +113,7 @@ RingTrace Ring::index(const fs::path& name, const Files& files) const {
   return trace;
 }
 
-std::vector<RingTrace> Ring::traces() const {
+std::vector<RingTrace> PinnedRing::traces() const {
   std::multimap<fs::file_time_type, const Session*, std::greater<>> newest_first;
   for (const auto& [path, session] : sessions_) {
     newest_first.emplace(session.created, &session);

@@ -7,8 +7,8 @@
 
 namespace clrtap::incidents {
 
-/// Judges the rules whose limit must be passed for a duration.
-class Streaks {
+/// Checks the rules that fire only after a value has stayed over its limit for a duration.
+class SustainedRules {
  public:
   struct Breach {
     const Rule* rule;
@@ -16,12 +16,13 @@ class Streaks {
     double value;
   };
 
-  /// The span that rates should cover: short enough that one burst cannot outlast a rule's
-  /// duration. Nothing if there is no such rule.
+  /// The window over which to take rates: at most half the shortest duration, so that one burst
+  /// cannot keep a rate high for a whole duration. Nothing if no rule has a duration.
   static std::optional<Nanos> window_for(const std::vector<Rule>& rules);
 
-  /// Takes a sample, and returns the limits that every sample has passed for long enough, whether
-  /// or not the rule matches. A value that is absent ends a streak. `rules` must not change.
+  /// Returns each process and rule whose value has been over the limit at every call for the rule's
+  /// duration. A value that is absent counts as under the limit. The caller checks the rule's
+  /// `match`. `rules` must be the same vector at every call.
   std::vector<Breach> sample(const std::vector<Rule>& rules,
                              const std::vector<metrics::Subject>& processes, Nanos now);
 

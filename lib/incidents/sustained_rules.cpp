@@ -1,27 +1,27 @@
-#include "incidents/streaks.hpp"
+#include "incidents/sustained_rules.hpp"
 
 #include <algorithm>
 
-#include "views/figures.hpp"
+#include "collectors/process_metrics.hpp"
 
 namespace clrtap::incidents {
 namespace {
 
 std::optional<double> value_of(Measure measure, const metrics::Subject& process) {
-  const auto rate = [&](std::string_view metric) {
-    return views::total(process.samples, metric, views::Part::per_second);
+  const auto rate = [&](const metrics::Metric& metric) {
+    return metrics::total(process.samples, metric, metrics::Part::per_second);
   };
   switch (measure) {
     case Measure::paused_share:
-      return rate("dotnet_gc_pause_time_seconds_total");
+      return rate(collectors::pause_time);
     case Measure::allocation_rate:
-      return rate("dotnet_gc_heap_total_allocated_bytes_total");
+      return rate(collectors::allocated_bytes);
     case Measure::exception_rate:
-      return rate("dotnet_exceptions_total");
+      return rate(collectors::exceptions);
     case Measure::contention_rate:
-      return rate("dotnet_monitor_lock_contentions_total");
+      return rate(collectors::contentions);
     case Measure::heap_size:
-      return views::total(process.samples, "dotnet_gc_last_collection_heap_size_bytes");
+      return metrics::total(process.samples, collectors::heap_size);
     default:
       return std::nullopt;
   }
@@ -29,7 +29,7 @@ std::optional<double> value_of(Measure measure, const metrics::Subject& process)
 
 }  // namespace
 
-std::optional<Nanos> Streaks::window_for(const std::vector<Rule>& rules) {
+std::optional<Nanos> SustainedRules::window_for(const std::vector<Rule>& rules) {
   std::optional<Nanos> window;
   for (const Rule& rule : rules) {
     if (rule.measure != Measure::gc_pause) {
@@ -40,9 +40,8 @@ std::optional<Nanos> Streaks::window_for(const std::vector<Rule>& rules) {
   return window;
 }
 
-std::vector<Streaks::Breach> Streaks::sample(const std::vector<Rule>& rules,
-                                             const std::vector<metrics::Subject>& processes,
-                                             Nanos now) {
+std::vector<SustainedRules::Breach> SustainedRules::sample(
+    const std::vector<Rule>& rules, const std::vector<metrics::Subject>& processes, Nanos now) {
   const auto earlier = std::exchange(over_since_, {});
   std::vector<Breach> breaches;
   for (const metrics::Subject& process : processes) {
