@@ -109,6 +109,20 @@ TEST_CASE("a stall is not believed just after the session daemon was slow") {
   CHECK(host.health.gaps == testing::Gaps{{Gap::stalled_buffer, 1}});
 }
 
+TEST_CASE("a session that fails to start is a gap only if the old one has stopped recording") {
+  Host host;
+  REQUIRE(host.survey().action == Verdict::keep);
+  host.keeper.on_start_failed("cannot create the session", host.facts.now);
+  CHECK(host.keeper.is_observing());
+  CHECK(host.health.gaps.empty());
+
+  host.sessions.sessions.pop_back();
+  REQUIRE(host.survey().action == Verdict::replace);
+  host.keeper.on_start_failed("cannot create the session", host.facts.now);
+  CHECK(host.keeper.problem() == "cannot create the session");
+  CHECK(host.health.gaps == testing::Gaps{{Gap::session_lost, 1}});
+}
+
 TEST_CASE("bad data gets three seconds to pass before the session is replaced") {
   Host host;
   host.enter(State::bad_data);

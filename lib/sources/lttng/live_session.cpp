@@ -92,8 +92,10 @@ void LiveSession::scan_apps() {
   const auto reading = [this] {
     SessionReader* reader = keeper_.session();
     const bool hears = reader != nullptr && !settings_.is_sender() && upkeep_.records_heartbeats();
+    // A new session's progress starts at zero, which would say that no heartbeats are expected.
+    const Nanos heard_until = hears ? std::max<Nanos>(reader->counted_until(), 1) : 0;
     return RollCall::Reading{.is_observing = keeper_.is_observing(),
-                             .heard_until = hears ? reader->counted_until() : 0,
+                             .heard_until = heard_until,
                              .last_loss = hears ? reader->context().last_loss : 0};
   };
   upkeep_.scan_apps(reading, [this] {

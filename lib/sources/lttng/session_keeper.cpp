@@ -134,7 +134,11 @@ void SessionKeeper::on_session_started(std::string name, std::uint64_t fingerpri
 
 void SessionKeeper::on_start_failed(const std::string& error, Nanos now) {
   next_survey_ = now + survey_interval;  // That survey has what was made destroyed.
-  begin_outage(Gap::session_lost, error);
+  if (is_confirmed_ && is_observing()) {
+    log::warning("{}", error);  // The old session still records, so nothing is lost.
+  } else {
+    begin_outage(Gap::session_lost, error);
+  }
 }
 
 void SessionKeeper::take_over(const Facts& facts) {
