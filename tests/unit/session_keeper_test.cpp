@@ -7,19 +7,19 @@ namespace clrtap::lttng::keeper_test {
 
 using State = WatchStatus::State;
 using Step = SessionKeeper::Step;
-using Verdict = SessionKeeper::Verdict;
+using Decision = SessionKeeper::Decision;
 
 /// A keeper that is reading its first session.
 struct Host {
   Host() {
     keeper.on_reading = [this](Nanos, bool after_gap) { readings.push_back(after_gap); };
-    REQUIRE(survey().action == Verdict::start_first);
+    REQUIRE(survey().action == Decision::start_first);
     start("ours-1", false);
     REQUIRE(keeper.step(facts) == Step::read_new_session);
     take_over();
   }
 
-  Verdict survey(Nanos took = 0) {
+  Decision survey(Nanos took = 0) {
     facts.now += took;
     keeper.on_survey_ended(facts.now - took, facts);
     return keeper.on_survey(sessions, facts);
@@ -48,7 +48,7 @@ struct Host {
 
 TEST_CASE("a sound session is surveyed every two seconds and kept") {
   Host host;
-  CHECK(host.survey().action == Verdict::keep);
+  CHECK(host.survey().action == Decision::keep);
   CHECK(host.keeper.is_reading(host.facts));
   host.facts.now += 2 * second - 1;
   CHECK(host.keeper.step(host.facts) == Step::wait);
@@ -84,11 +84,11 @@ TEST_CASE("an outage is one gap, under its first cause, and the next outage is a
   host.enter(State::unreachable);
   host.keeper.on_daemon_missing(Gap::session_daemon_lost, "gone", false, host.facts.now);
   host.sessions = {};
-  CHECK(host.survey().action == Verdict::wait);  // A new session would hang on the relay.
+  CHECK(host.survey().action == Decision::wait);  // A new session would hang on the relay.
   host.enter(State::ended);
-  const Verdict verdict = host.survey();
-  CHECK(verdict.action == Verdict::replace);
-  CHECK_FALSE(verdict.is_recording);
+  const Decision decision = host.survey();
+  CHECK(decision.action == Decision::replace);
+  CHECK_FALSE(decision.is_recording);
   host.start("ours-2", false);
   host.take_over();
   CHECK(host.health.gaps == testing::Gaps{{Gap::relay_lost, 1}});
@@ -100,24 +100,24 @@ TEST_CASE("an outage is one gap, under its first cause, and the next outage is a
 TEST_CASE("a stall is not believed just after the session daemon was slow") {
   Host host;
   host.enter(State::stalled);
-  CHECK(host.survey(5 * second).action == Verdict::wait);
+  CHECK(host.survey(5 * second).action == Decision::wait);
   host.facts.now += host.settings.stall_timeout;
-  const Verdict verdict = host.survey();
-  CHECK(verdict.action == Verdict::replace);
-  CHECK(verdict.is_recording);
+  const Decision decision = host.survey();
+  CHECK(decision.action == Decision::replace);
+  CHECK(decision.is_recording);
   CHECK(host.keeper.stalled_session() == "ours-1");
   CHECK(host.health.gaps == testing::Gaps{{Gap::stalled_buffer, 1}});
 }
 
 TEST_CASE("a session that fails to start is a gap only if the old one has stopped recording") {
   Host host;
-  REQUIRE(host.survey().action == Verdict::keep);
+  REQUIRE(host.survey().action == Decision::keep);
   host.keeper.on_start_failed("cannot create the session", host.facts.now);
   CHECK(host.keeper.is_observing());
   CHECK(host.health.gaps.empty());
 
   host.sessions.sessions.pop_back();
-  REQUIRE(host.survey().action == Verdict::replace);
+  REQUIRE(host.survey().action == Decision::replace);
   host.keeper.on_start_failed("cannot create the session", host.facts.now);
   CHECK(host.keeper.problem() == "cannot create the session");
   CHECK(host.health.gaps == testing::Gaps{{Gap::session_lost, 1}});
@@ -127,9 +127,9 @@ TEST_CASE("bad data gets three seconds to pass before the session is replaced") 
   Host host;
   host.enter(State::bad_data);
   host.facts.now += 3 * second;
-  CHECK(host.survey().action == Verdict::wait);
+  CHECK(host.survey().action == Decision::wait);
   host.facts.now += 1;
-  CHECK(host.survey().action == Verdict::replace);
+  CHECK(host.survey().action == Decision::replace);
 }
 
 TEST_CASE("a session daemon that does not answer in time is not taken for a sound one") {

@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Live, "a stream far ahead of another is read no further than a 
   }
   relay.all_arrive();
   read_all(relay);
-  CHECK(health.events <= lttng::TimeMerge::lane_limit + 2000);
+  CHECK(health.events <= lttng::TimeMerge::max_queued_per_stream + 2000);
   relay.streams[1].beacon = second;
   read_all(relay);
   CHECK(health.events == 30'000);

@@ -3,7 +3,7 @@
 #include "base/archive.hpp"
 #include "base/bytes.hpp"
 #include "base/text.hpp"
-#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/live/central_watch.hpp"
 #include "sources/lttng/relay/relay_folders.hpp"
 
 namespace clrtap::central {

@@ -4,7 +4,7 @@
 
 #include "base/archive.hpp"
 #include "base/log.hpp"
-#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/live/central_watch.hpp"
 
 namespace clrtap::central {
 namespace {
@@ -13,6 +13,7 @@ using State = lttng::WatchStatus::State;
 
 /// The relay lists a session a moment before the host has started it.
 constexpr Nanos time_to_start = 2 * second;
+/// After this long the newer session is read even if the old one is not drained, which is a gap.
 constexpr Nanos handover_patience = 30 * second;
 
 }  // namespace
@@ -43,13 +44,13 @@ std::vector<std::string> RemoteHost::follow(const std::vector<ListedSession>& se
     switch_to(*newest);
   } else if (newest != nullptr && newest->name != reader_->name()) {
     const Nanos now = context_.clock();
-    handover_began_ = std::min(handover_began_, now);
+    successor_seen_at_ = std::min(successor_seen_at_, now);
     // A session that is no longer listed has ended, and is simply read to its end.
     if (!reader_->is_handing_over() && is_listed(reader_->name()) && status().is_caught_up) {
       reader_->begin_handover(reader_->newest_time() + time_to_start + live_timer_);
     }
     if ((reader_->is_handing_over() && reader_->is_drained()) ||
-        status().state == State::bad_data || elapsed(handover_began_, now) > handover_patience) {
+        status().state == State::bad_data || elapsed(successor_seen_at_, now) > handover_patience) {
       switch_to(*newest);
     }
   }
@@ -98,7 +99,7 @@ void RemoteHost::drop_session() {
     counted_until_ = std::max(counted_until_, reader_->newest_time());
   }
   reader_.reset();
-  handover_began_ = never;
+  successor_seen_at_ = never;
 }
 
 std::unique_ptr<lttng::SessionReader> RemoteHost::new_reader(const std::string& session) {

@@ -32,9 +32,10 @@ class RemoteHost {
   RemoteHost(Context context, std::string name, clr::HostId id)
       : context_{std::move(context)}, name_{std::move(name)}, id_{id} {}
 
-  /// `sessions` are the host's that the relay has now. Returns those that have just been given up.
+  /// Takes the relay's current list of this host's sessions, and moves on to the newest. Returns
+  /// the names of the sessions that this call has given up.
   std::vector<std::string> follow(const std::vector<ListedSession>& sessions);
-  /// Keeps its place, from which the next follow() goes on.
+  /// Closes the connection but keeps the stream positions, from which the next follow() resumes.
   void disconnect() { client_.reset(); }
   /// Leaves out of the first session what came before `time`, which an earlier run has counted.
   void skip_until(Nanos time) { counted_until_ = time; }
@@ -46,9 +47,9 @@ class RemoteHost {
   [[nodiscard]] Nanos time_without_session() const;
   /// Empty if there is none.
   [[nodiscard]] std::string session_name() const { return reader_ ? reader_->name() : ""; }
-  /// On the host's own monotonic clock. There must be a session.
+  /// How far the session has been counted, on the host's monotonic clock. There must be a session.
   [[nodiscard]] Nanos session_counted_until() const {
-    return elapsed(clock_offset_, reader_->counted_until());
+    return saturating_sub(reader_->counted_until(), clock_offset_);
   }
   void persist(Archive& archive);
 
@@ -57,7 +58,7 @@ class RemoteHost {
   void read(Nanos live_timer);
   void switch_to(const ListedSession& next);
   void drop_session();
-  /// As if the relay were being connected to, while there is no client.
+  /// The client's status, or `connecting` while there is no client.
   [[nodiscard]] lttng::WatchStatus status() const;
   void on_heartbeat(const lttng::Heartbeat& heartbeat);
 
@@ -70,10 +71,10 @@ class RemoteHost {
   std::unique_ptr<lttng::SessionReader> reader_;
   std::unique_ptr<lttng::SessionWatch> client_;
   Nanos live_timer_ = 0;
-  std::vector<std::string> given_up_;  // While the relay still has them.
+  std::vector<std::string> given_up_;  // Superseded sessions that the relay still lists.
   Nanos counted_until_ = 0;            // Of a session that has ended.
   Nanos last_session_at_ = context_.clock();
-  Nanos handover_began_ = never;
+  Nanos successor_seen_at_ = never;
   Nanos loss_known_until_ = 0;  // A gap has been counted for whatever was lost before this.
 };
 

@@ -20,7 +20,7 @@ struct ListedSession {
 /// Asks the relay for its live sessions, once a second.
 class SessionLister {
  public:
-  /// Gets nothing when the relay does not answer.
+  /// Is called with no list when the relay does not answer.
   using Handler = std::function<void(const std::optional<std::vector<ListedSession>>&)>;
 
   SessionLister(EventLoop& loop, const lttng::Settings& settings, Handler handler);

@@ -18,7 +18,7 @@ class UnsupportedType : public BadData {
   using BadData::BadData;
 };
 
-/// Where a field lies in a record: at a fixed offset within one run.
+/// Where a field lies in a record: at a fixed offset within one run (see Layout).
 struct Place {
   enum class Kind : std::uint8_t { absent, integer, real, bytes };
   Kind kind = Kind::absent;
@@ -70,8 +70,8 @@ class Record {
   std::array<const char*, max_runs> ends_{};
 };
 
-/// Structs compiled into runs: each is some fixed-size fields, which take one bounds check however
-/// many they are, and then at most one string or sequence.
+/// The layout of a record, compiled into runs. A run is any number of fixed-size fields, which
+/// share one bounds check, followed by at most one string or sequence.
 class Layout {
  public:
   Layout() = default;

@@ -34,7 +34,7 @@ struct StreamClass {
 /// What a trace's metadata has said so far. It only ever grows.
 class Metadata {
  public:
-  /// Every CLR event of one runtime takes about 400 kB and 500 classes.
+  /// Exceeding a limit throws BadData. One runtime's events take about 400 kB and 500 classes.
   static constexpr std::size_t max_size = std::size_t{32} * 1024 * 1024;
   static constexpr std::size_t max_event_classes = 65536;
   static constexpr std::size_t max_stream_classes = 64;

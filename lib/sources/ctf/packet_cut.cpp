@@ -8,7 +8,7 @@
 namespace clrtap::ctf {
 namespace {
 
-/// Adds to `times` until the end of the packet, or of its last whole event. False for the latter.
+/// Appends the time of each whole event to `times`. False if the packet is cut short or damaged.
 bool read_event_times(const Metadata& metadata, std::string_view packet,
                       std::vector<Nanos>& times) {
   try {
@@ -91,7 +91,8 @@ std::string cut_packet(const Metadata& metadata, std::string packet, Nanos from,
   }
   head.set(packet, "content_size", packet.size() * 8);
   head.set(packet, "packet_size", packet.size() * 8);
-  head.set(packet, "events_discarded", elapsed(discarded_before, head.get("events_discarded")));
+  head.set(packet, "events_discarded",
+           saturating_sub(head.get("events_discarded"), discarded_before));
   return packet;
 }
 

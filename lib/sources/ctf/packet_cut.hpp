@@ -12,7 +12,7 @@ class PacketHead {
  public:
   static constexpr std::size_t max_size = 256;
 
-  /// `bytes` must outlive it. Throws BadData.
+  /// `bytes` must outlive this object. Throws BadData.
   PacketHead(const Metadata& metadata, std::string_view bytes);
 
   [[nodiscard]] std::uint64_t get(std::string_view field) const;
@@ -34,7 +34,7 @@ class PacketHead {
 };
 
 /// A valid packet, without padding, of the events from `from` to `until` on the packet's own clock.
-/// If `packet` is only the start of one, that is as far as its last whole event.
+/// If `packet` is truncated, the result ends with its last whole event at the latest.
 ///
 /// All streams must be cut at the same two instants. If one began earlier than another, a reader
 /// could pair the start of one pause with the end of a later one.

@@ -3,7 +3,8 @@
 #include <tao/pegtl.hpp>
 #include <tao/pegtl/contrib/parse_tree.hpp>
 
-/// One top-level statement. Comments are gone. Only braces recurse, to a depth already checked.
+/// The grammar of one top-level TSDL statement, from which comments have been removed. Only braces
+/// recurse, and TsdlParser has already checked their depth.
 namespace clrtap::ctf::grammar {
 
 using namespace tao::pegtl;  // NOLINT(google-build-using-namespace): the grammar's vocabulary

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "base/log.hpp"
-#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/live/central_watch.hpp"
 #include "sources/lttng/live/live_client.hpp"
 #include "sources/lttng/relay/relay_folders.hpp"
 
@@ -11,7 +11,7 @@ namespace clrtap::lttng {
 namespace {
 
 using State = WatchStatus::State;
-using Verdict = SessionKeeper::Verdict;
+using Decision = SessionKeeper::Decision;
 using Which = Daemons::Which;
 
 /// The session daemon waits 5 s for each paused app as a session starts, and again as one ends.
@@ -94,9 +94,9 @@ void LiveSession::scan_apps() {
     const bool hears = reader != nullptr && !settings_.is_sender() && upkeep_.records_heartbeats();
     // A new session's progress starts at zero, which would say that no heartbeats are expected.
     const Nanos heard_until = hears ? std::max<Nanos>(reader->counted_until(), 1) : 0;
-    return RollCall::Reading{.is_observing = keeper_.is_observing(),
-                             .heard_until = heard_until,
-                             .last_loss = hears ? reader->context().last_loss : 0};
+    return RollCall::ReaderState{.is_observing = keeper_.is_observing(),
+                                 .heard_until = heard_until,
+                                 .last_loss = hears ? reader->context().last_loss : 0};
   };
   upkeep_.scan_apps(reading, [this] {
     keeper_.survey_by(0);
@@ -106,21 +106,21 @@ void LiveSession::scan_apps() {
 
 void LiveSession::check_for_hangs(const SessionKeeper::Facts& now) {
   if (now.watch.state == State::unreachable) {
-    daemons_.on_silent(Which::relay, elapsed(now.watch.since, now.now));
+    daemons_.on_unresponsive(Which::relay, elapsed(now.watch.since, now.now));
   }
   const Nanos silence = elapsed(now.command_began, now.now);
   if (silence < settings_.daemon_timeout) {
     return;
   }
   const std::vector<App> paused = roll().paused_apps();
-  // Creating a session also waits for the relay, so that may be the one that hangs.
+  // Creating a session also waits for the relay, so the relay may be what hangs.
   keeper_.begin_outage(
       Gap::session_daemon_lost,
       "the session daemon does not answer" +
           (paused.empty() ? "" : "; it may be waiting for the paused " + list_of(paused)));
   if (upkeep_.delivery().knows_pauses(now.command_began)) {
-    daemons_.on_silent(Which::session_daemon,
-                       elapsed(paused.size() * wait_per_paused_app, silence));
+    daemons_.on_unresponsive(Which::session_daemon,
+                             saturating_sub(silence, paused.size() * wait_per_paused_app));
   }
 }
 
@@ -169,28 +169,29 @@ void LiveSession::act_on(const Survey& survey) {
     return;
   }
   const SessionKeeper::Facts now = facts();
-  Verdict verdict = keeper_.on_survey({*survey.sessions, survey.is_intact}, now);
+  Decision decision = keeper_.on_survey({*survey.sessions, survey.is_intact}, now);
   upkeep_.on_survey(survey.room, survey.channel, keeper_.session());
   if (survey.channel) {
     hooks_.on_families(families_fed_by(survey.channel->tracepoints));
   }
   remove_old_folders();
 
-  if (verdict.action == Verdict::destroy_strays) {
-    destroy(std::move(verdict.strays));
-  } else if (verdict.action == Verdict::replace && verdict.session_exists &&
+  if (decision.action == Decision::destroy_strays) {
+    destroy(std::move(decision.strays));
+  } else if (decision.action == Decision::replace && decision.session_exists &&
              !upkeep_.has_room_for_another_session()) {
-    // Only the old session's memory is to be had. The next survey finds the session gone.
+    // /dev/shm cannot hold both sessions, so the old one goes first. The next survey finds it gone,
+    // and starts the new one.
     remove_session_folders(settings_.relay_directory, session()->name(), {});
     destroy({session()->name()});
-  } else if (verdict.action == Verdict::replace ||
-             (verdict.action == Verdict::start_first && upkeep_.can_size_first_session()) ||
-             (verdict.action == Verdict::keep && survey.channel &&
+  } else if (decision.action == Decision::replace ||
+             (decision.action == Decision::start_first && upkeep_.can_size_first_session()) ||
+             (decision.action == Decision::keep && survey.channel &&
               upkeep_.should_renew(*session(),
                                    {.files_removed = files_removed_,
                                     .config_changed = keeper_.fingerprint() != recipe_.fingerprint,
-                                    .collector_asks = now.watch.advises_renewal}))) {
-    start_session(verdict.is_recording);
+                                    .central_asks = now.watch.advises_renewal}))) {
+    start_session(decision.is_recording);
   }
 }
 
@@ -233,7 +234,7 @@ void LiveSession::begin_watching() {
     step();
   };
   if (settings_.is_sender()) {
-    watch_ = std::make_unique<CollectorWatch>(loop_, settings_, session()->name(), on_change);
+    watch_ = std::make_unique<CentralWatch>(loop_, settings_, session()->name(), on_change);
   } else {
     watch_ = std::make_unique<LiveClient>(loop_, settings_, *keeper_.session(), on_change);
   }

@@ -17,7 +17,7 @@ class LiveSession {
     std::function<void()> on_new_session;
     /// An outage is over, and nothing is known of the time before `since`.
     std::function<void(Nanos since)> on_observing;
-    /// The families that the session feeds, which lag behind the config while a renewal waits.
+    /// The metric families that the session feeds. They lag the config while a renewal waits.
     std::function<void(clr::Families)> on_families;
     DeliveryCheck::Hooks delivery;
   };
@@ -25,7 +25,7 @@ class LiveSession {
   LiveSession(EventLoop& loop, Settings settings, const std::filesystem::path& state_directory,
               clr::EventSink& sink, Health& health, Hooks hooks);
 
-  /// Call persist() first to resume.
+  /// To resume an earlier run's session, restore the checkpoint through persist() first.
   void start(clr::Families families);
   /// Replaces the session, without a gap, if it would now be made differently.
   void reconfigure(const Settings& settings, clr::Families families);
@@ -33,7 +33,7 @@ class LiveSession {
   [[nodiscard]] bool is_reading() const { return keeper_.is_reading(facts()); }
   /// Whether an app started now would be seen in full.
   [[nodiscard]] bool is_ready() const { return is_reading() && problem().empty(); }
-  /// Why it is not ready.
+  /// Why is_ready() is false.
   [[nodiscard]] std::string problem() const {
     return keeper_.problem().empty() ? upkeep_.delivery().problem() : keeper_.problem();
   }

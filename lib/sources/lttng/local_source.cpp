@@ -57,7 +57,7 @@ void LocalSource::tend() {
   if (!is_relied_on()) {
     // Processes are named and expire by their host's progress, which no trace will now advance.
     context_.sink.on_progress(clr::local_host,
-                              elapsed(sources::diagnostics_delay, monotonic_now()));
+                              saturating_sub(monotonic_now(), sources::diagnostics_delay));
   } else if (std::exchange(may_start_session_, false)) {
     session_.start(context_.families);
   }

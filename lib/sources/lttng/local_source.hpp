@@ -9,7 +9,7 @@ namespace clrtap::lttng {
 /// This host's LTTng session, as a Source.
 class LocalSource final : public sources::Source {
  public:
-  /// All of it must outlive the source, and the settings may change.
+  /// Everything referred to here must outlive the source. The settings may change meanwhile.
   struct Context {
     const Settings& settings;
     const clr::Families& families;

@@ -8,21 +8,24 @@ namespace {
 
 /// The replaced session needs this long to give its memory back.
 constexpr Nanos time_to_free = 2 * second;
-/// An app needs this long to be heard in a new session.
-constexpr Nanos shortest_cure_delay = 10 * second;
-constexpr Nanos longest_cure_delay = 10 * minute;
+/// The wait between renewals for silent apps doubles from the first of these to the second. An
+/// app's heartbeat needs the first to arrive in a new session.
+constexpr Nanos min_silence_backoff = 10 * second;
+constexpr Nanos max_silence_backoff = 10 * minute;
+/// Room for a larger session must have lasted this long.
 constexpr Nanos time_before_growing = minute;
 
-/// The buffers of this many departed users are freed soon.
+/// Once this many users have left, a renewal frees their buffers after `patience_with_many`.
 constexpr std::uint64_t many_users = 4;
 constexpr Nanos patience_with_many = 4 * second;
-/// Those of fewer are freed later and seldom: a renewal costs incidents their look-back, and a
-/// timer's job comes and goes all day.
+/// With fewer, the renewal waits this long, and happens once in `tidying_interval` at most. A
+/// renewal discards the past events that an incident would save, and a cron job's user comes and
+/// goes all day.
 constexpr Nanos patience_with_some = 2 * minute;
 constexpr Nanos tidying_interval = 60 * minute;
 
-/// For how long `condition` has held in every call. `since` keeps the start between calls.
-Nanos has_held(bool condition, Nanos& since, Nanos now) {
+/// How long `condition` has been true without a break. `since` keeps the start between calls.
+Nanos time_held(bool condition, Nanos& since, Nanos now) {
   since = condition ? std::min(since, now) : never;
   return elapsed(since, now);
 }
@@ -41,11 +44,11 @@ std::optional<RenewalPolicy::Reason> RenewalPolicy::reason(const Settings& setti
   const Nanos age = elapsed(renewed_at_, now);
   const bool users_left = have_users_left(facts, now);
   const Nanos too_small_for =
-      has_held(is_too_small(facts.sizes, settings, facts.room), too_small_since_, now);
-  if (!facts.has_silent_apps && age > shortest_cure_delay) {
-    cure_delay_ = 0;
+      time_held(is_too_small(facts.sizes, settings, facts.room), too_small_since_, now);
+  if (!facts.has_silent_apps && age > min_silence_backoff) {
+    silence_backoff_ = 0;
   }
-  if (facts.has_silent_apps && age >= cure_delay_) {
+  if (facts.has_silent_apps && age >= silence_backoff_) {
     return Reason::silent_apps;
   }
   if (age > time_to_free && is_too_large(facts.sizes, settings, facts.room)) {
@@ -57,15 +60,14 @@ std::optional<RenewalPolicy::Reason> RenewalPolicy::reason(const Settings& setti
   if (facts.config_changed) {
     return Reason::config_changed;
   }
-  if (users_left || (facts.collector_asks && age > time_to_free)) {
+  if (users_left || (facts.central_asks && age > time_to_free)) {
     return Reason::users_left;
   }
   return too_small_for >= time_before_growing ? std::optional{Reason::too_small} : std::nullopt;
 }
 
 bool RenewalPolicy::have_users_left(const Facts& facts, Nanos now) {
-  const std::uint64_t without_apps =
-      facts.users_with_buffers - std::min(facts.room.users, facts.users_with_buffers);
+  const std::uint64_t without_apps = saturating_sub(facts.users_with_buffers, facts.room.users);
   hidden_users_ = std::min(hidden_users_.value_or(without_apps), without_apps);
   const std::uint64_t left = without_apps - *hidden_users_;
   // Where a few users' buffers are a large part of /dev/shm, they count as many.
@@ -73,14 +75,14 @@ bool RenewalPolicy::have_users_left(const Facts& facts, Nanos now) {
   const bool are_many =
       left >= many_users ||
       (room.buffers && left * facts.sizes.shared_memory_per_user(room) > room.buffers->free / 4);
-  const Nanos many_for = has_held(are_many, many_left_since_, now);
-  const Nanos some_for = has_held(left > 0, some_left_since_, now);
+  const Nanos many_for = time_held(are_many, many_left_since_, now);
+  const Nanos some_for = time_held(left > 0, some_left_since_, now);
   return many_for >= patience_with_many || (some_for >= patience_with_some && now >= next_tidying_);
 }
 
 void RenewalPolicy::on_renewal(Nanos now) {
   if (wish_ && wish_->reason == Reason::silent_apps) {
-    cure_delay_ = std::clamp(2 * cure_delay_, shortest_cure_delay, longest_cure_delay);
+    silence_backoff_ = std::clamp(2 * silence_backoff_, min_silence_backoff, max_silence_backoff);
   }
   if (elapsed(some_left_since_, now) >= patience_with_some) {
     next_tidying_ = now + tidying_interval;

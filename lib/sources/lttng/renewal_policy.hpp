@@ -7,7 +7,8 @@
 
 namespace clrtap::lttng {
 
-/// Decides when a session that works is worth replacing. It has no I/O and no clock.
+/// Decides when a working session is worth a renewal, which is its seamless replacement by a new
+/// one. The policy has no I/O and no clock.
 class RenewalPolicy {
  public:
   /// The most urgent first.
@@ -24,18 +25,20 @@ class RenewalPolicy {
     Sizes sizes;  // Of the running session.
     Room room;
     std::uint64_t users_with_buffers = 0;
-    bool has_silent_apps = false;  // Of a kind that a new session may cure.
+    bool has_silent_apps = false;  // Only those that a new session may help.
     bool files_removed = false;
     bool config_changed = false;
-    bool collector_asks = false;  // It sees the users whose apps were too brief for /proc.
+    /// The central collector advises a renewal. It sees users whose apps were too brief for /proc.
+    bool central_asks = false;
   };
+  /// A renewal that is wanted, but may still have to wait.
   struct Wish {
     Reason reason;
     Nanos since = 0;  // From when a renewal has been wanted without a break, for any reason.
   };
 
   std::optional<Wish> wish(const Settings& settings, const Facts& facts, Nanos now);
-  /// For every new session, whatever its reason.
+  /// Call this for every new session, even one that the policy did not ask for.
   void on_renewal(Nanos now);
 
  private:
@@ -44,12 +47,13 @@ class RenewalPolicy {
 
   std::optional<Wish> wish_;
   Nanos renewed_at_ = 0;
-  Nanos cure_delay_ = 0;  // It doubles with each new session that leaves apps silent.
+  Nanos silence_backoff_ = 0;  // Doubles with each renewal that leaves apps silent.
   Nanos too_small_since_ = never;
   Nanos some_left_since_ = never;
   Nanos many_left_since_ = never;
   Nanos next_tidying_ = 0;
-  /// Users that had buffers but no visible app as the session began. /proc hides their apps.
+  /// The number of users that had buffers but no visible app when the session began. Their apps are
+  /// taken to be hidden in /proc, so these users do not count as having left.
   std::optional<std::uint64_t> hidden_users_ = 0;
 };
 

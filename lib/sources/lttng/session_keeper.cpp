@@ -13,7 +13,8 @@ constexpr Nanos retry_interval = second;
 constexpr Nanos starting_interval = 25 * millisecond;
 /// A session that keeps giving bad data for this long is replaced.
 constexpr Nanos bad_data_patience = 3 * second;
-/// An old session that has not been read to its end by then is given up.
+/// An old session is abandoned, with a gap, if it has not been read to its end after this long or
+/// after four stall timeouts, whichever is longer.
 constexpr Nanos shortest_drain_patience = 15 * second;
 
 }  // namespace
@@ -83,30 +84,30 @@ void SessionKeeper::on_daemon_missing(Gap reason, const std::string& problem, bo
   }
 }
 
-SessionKeeper::Verdict SessionKeeper::on_survey(const Survey& survey, const Facts& facts) {
-  Verdict verdict;
+SessionKeeper::Decision SessionKeeper::on_survey(const Survey& survey, const Facts& facts) {
+  Decision decision;
   is_confirmed_ = false;
   for (const control::SessionState& session : survey.sessions) {
     if (reader_ && session.name == reader_->name()) {
-      verdict.session_exists = true;
+      decision.session_exists = true;
       is_confirmed_ = session.active && survey.is_intact;
     } else if (session.name.starts_with(prefix_)) {
-      verdict.strays.push_back(session.name);
+      decision.strays.push_back(session.name);
     }
   }
   const State state = facts.watch.state;
-  verdict.is_recording = is_confirmed_ && facts.watch.is_attached();
-  if (!verdict.strays.empty()) {
-    verdict.action = Verdict::destroy_strays;
+  decision.is_recording = is_confirmed_ && facts.watch.is_attached();
+  if (!decision.strays.empty()) {
+    decision.action = Decision::destroy_strays;
   } else if (!reader_) {
-    verdict.action = Verdict::start_first;
+    decision.action = Decision::start_first;
   } else if (state != State::unreachable && is_broken(facts)) {
     // Not while the relay hangs: a new session would then hang the session daemon, and new apps.
-    verdict.action = Verdict::replace;
+    decision.action = Decision::replace;
   } else if (state == State::reading) {
-    verdict.action = Verdict::keep;
+    decision.action = Decision::keep;
   }
-  return verdict;
+  return decision;
 }
 
 bool SessionKeeper::is_broken(const Facts& facts) {
@@ -133,7 +134,7 @@ void SessionKeeper::on_session_started(std::string name, std::uint64_t fingerpri
 }
 
 void SessionKeeper::on_start_failed(const std::string& error, Nanos now) {
-  next_survey_ = now + survey_interval;  // That survey has what was made destroyed.
+  next_survey_ = now + survey_interval;  // That survey destroys the half-made session.
   if (is_confirmed_ && is_observing()) {
     log::warning("{}", error);  // The old session still records, so nothing is lost.
   } else {
@@ -159,7 +160,7 @@ void SessionKeeper::take_over(const Facts& facts) {
   fingerprint_ = successor.fingerprint;
   is_confirmed_ = true;
   problem_ = "attaching to a new session";
-  survey_by(0);  // That survey finds the old session, and has it destroyed.
+  survey_by(0);  // That survey finds the old session as a stray, and destroys it.
 }
 
 void SessionKeeper::begin_outage(Gap reason, const std::string& problem) {
@@ -179,7 +180,7 @@ void SessionKeeper::begin_closing(Nanos now) {
 
 void SessionKeeper::close(const WatchStatus& watch) {
   if (reader_) {
-    // A stall may be too young to have been noticed, and there is no later chance.
+    // An undrained session counts as stalled, as its stall may be too recent to notice.
     if (watch.state == State::stalled || !watch.is_drained) {
       stalled_session_ = reader_->name();
     }

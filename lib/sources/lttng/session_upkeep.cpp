@@ -1,16 +1,16 @@
 #include "sources/lttng/session_upkeep.hpp"
 
 #include "base/log.hpp"
-#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/live/central_watch.hpp"
 
 namespace clrtap::lttng {
 namespace {
 
 constexpr Nanos ring_share_interval = 5 * second;
 /// A scan that is older than this may have missed a pause.
-constexpr Nanos freshness = 2 * second;
-/// While the session daemon waits for paused apps, new apps go uncounted. That is worse than a few
-/// silent ones, but not for ever.
+constexpr Nanos max_scan_age = 2 * second;
+/// How long a renewal for silent apps is put off while other apps are paused. A renewal makes the
+/// session daemon wait for the paused apps, and new apps go uncounted meanwhile.
 constexpr Nanos longest_wait_with_silent_apps = minute;
 
 }  // namespace
@@ -28,7 +28,7 @@ SessionUpkeep::SessionUpkeep(EventLoop& loop, const Settings& settings, Health& 
   }
 }
 
-void SessionUpkeep::scan_apps(std::function<RollCall::Reading()> reading,
+void SessionUpkeep::scan_apps(std::function<RollCall::ReaderState()> reading,
                               std::function<void()> on_awaited_scan) {
   delivery_.step(std::move(reading), [this, notify = std::move(on_awaited_scan)] {
     users_seen_.merge(delivery_.roll().users());
@@ -53,7 +53,7 @@ void SessionUpkeep::on_survey(Room measured, const std::optional<control::Channe
   }
 }
 
-/// A sender reads no traces, and so goes by /proc.
+/// A sender reads no traces, so it counts the users that it has seen in /proc.
 std::uint64_t SessionUpkeep::users_with_buffers(const SessionReader& session) const {
   return settings_.is_sender() ? users_seen_.size() : session.user_count();
 }
@@ -105,7 +105,7 @@ bool SessionUpkeep::should_renew(const SessionReader& session, RenewalPolicy::Fa
     log::warning("a new session is needed, since {}, but /dev/shm has no room for one", reason);
     return false;
   }
-  awaits_scan_ = !delivery_.knows_pauses(std::max(wish->since, elapsed(freshness, now)));
+  awaits_scan_ = !delivery_.knows_pauses(std::max(wish->since, saturating_sub(now, max_scan_age)));
   if (awaits_scan_) {
     return false;
   }

@@ -53,7 +53,7 @@ void force_ctf_1_8(lttng_session_descriptor* descriptor) {
   }
 }
 
-/// With buffers for each process, and not each user, LTTng loses brief ones entirely.
+/// Buffers are per user. With per-process buffers, LTTng loses short-lived processes entirely.
 lttng_domain user_space_domain() {
   lttng_domain domain{};
   domain.type = LTTNG_DOMAIN_UST;
@@ -86,7 +86,7 @@ class Listing {
   int result_ = 0;
 };
 
-/// Whether a rule is enabled and takes in one of the runtime's tracepoints.
+/// Whether a rule is enabled and matches one of the runtime's tracepoints.
 bool enables(lttng_event& rule, const char* tracepoint) {
   const auto names_it = [&](const char* pattern) { return ::fnmatch(pattern, tracepoint, 0) == 0; };
   // The runtime gives its tracepoints no level, and the default is TRACE_DEBUG_LINE.

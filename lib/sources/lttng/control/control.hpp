@@ -14,7 +14,7 @@ namespace clrtap::lttng::control {
 constexpr const char* system_socket_directory = "/var/run/lttng";
 
 /// Where the session daemon that these commands reach has its sockets: the system's for root and
-/// for the tracing group, and otherwise the user's own. This one does not block.
+/// for the tracing group, and otherwise the user's own. This function never blocks.
 std::filesystem::path socket_directory();
 
 struct SessionState {
@@ -30,7 +30,7 @@ struct Channel {
   std::vector<std::string> tracepoints;
 };
 
-/// One of clrtap's sessions as it is now. Nothing if its channel or an event has been disabled.
+/// The channel of one of clrtap's sessions. Nothing if the channel or an event has been disabled.
 std::optional<Channel> intact_channel(const std::string& session);
 
 struct EventRule {
@@ -39,17 +39,17 @@ struct EventRule {
   std::string pattern;
 };
 
-/// The enabled rules of any session that take in one of the runtime's tracepoints, whatever their
+/// The enabled rules of any session that match one of the runtime's tracepoints, whatever their
 /// filters say.
 std::vector<EventRule> rules_enabling(const std::string& session, const char* tracepoint);
 
 /// Creates a live session and starts it. When this returns, every registered app records into it.
 void start_session(const std::string& name, const Recipe& recipe, const Sizes& sizes);
 
-/// LTTng before 2.15 keeps all the buffers of a session with a stalled one for ever, waiting for
-/// that to drain. So remove such a session's folder at the relay, and pass `is_stalled`. It is then
-/// cleared first, which makes the relay rename the folder; when that fails the relay hangs up, and
-/// on that the consumer daemon lets go of every stream.
+/// Destroys a session. If one buffer has stalled, LTTng before 2.15 waits for ever for it to drain,
+/// and keeps all the session's buffers. To free them, remove the session's folder at the relay and
+/// pass `is_stalled`. The session is then cleared first, which makes the relay rename the folder.
+/// The rename fails, the relay hangs up, and the consumer daemon releases every stream.
 void destroy_session(const std::string& name, bool is_stalled);
 void destroy_sessions_starting_with(const std::string& prefix, const std::string& stalled);
 

@@ -17,7 +17,8 @@ Daemons::Daemons(const Settings& settings, const std::filesystem::path& state_di
 void Daemons::on_reachable(Which which) {
   Slot& known = slot(which);
   if (which == Which::session_daemon && !known.has_answered && known.daemon.running()) {
-    // It inherits clrtap's umask, but apps that wait for it meet at this file: see docs/bridge.md.
+    // The daemon inherits clrtap's umask, but apps that wait for it need to open this file. See
+    // docs/bridge.md.
     ::chmod((control::socket_directory() / "lttng-sessiond.pid").c_str(), 0644);
   }
   known.has_answered = known.daemon.running();
@@ -26,14 +27,14 @@ void Daemons::on_reachable(Which which) {
 
 /// An ordinary user's session daemon has its sockets in the state folder. Once they have been
 /// removed, neither clrtap nor an app can reach that daemon again.
-void Daemons::dismiss(Slot& unreachable) {
+void Daemons::end_unreachable(Slot& unreachable) {
   constexpr Nanos patience = 2 * second;
-  if (unreachable.dismissed_at == never) {
+  if (unreachable.asked_to_stop_at == never) {
     log::warning("{} has lost its socket; ending it", unreachable.daemon.program());
-    unreachable.dismissed_at = monotonic_now();
+    unreachable.asked_to_stop_at = monotonic_now();
     // After an orderly end, running apps register with the next daemon at once.
     unreachable.daemon.ask_to_stop();
-  } else if (elapsed(unreachable.dismissed_at, monotonic_now()) > patience) {
+  } else if (elapsed(unreachable.asked_to_stop_at, monotonic_now()) > patience) {
     unreachable.daemon.kill();
   }
 }
@@ -44,13 +45,13 @@ bool Daemons::on_missing(Which which) {
   const Nanos now = monotonic_now();
   if (known.daemon.running()) {
     if (which == Which::session_daemon && known.has_answered) {
-      dismiss(known);
+      end_unreachable(known);
       return true;
     }
-    on_silent(which, known.daemon.age());
+    on_unresponsive(which, known.daemon.age());
     return known.daemon.age() < settings_.daemon_timeout;
   }
-  // Someone else's is probably being restarted, and ours would take its place and make that fail.
+  // Someone else's daemon is probably restarting, which would fail if ours took its place.
   const bool may_return = known.foreign_seen != never &&
                           elapsed(known.foreign_seen, now) < settings_.replace_daemon_after;
   if (!settings_.start_daemons || may_return || now < known.retry_at ||
@@ -59,7 +60,7 @@ bool Daemons::on_missing(Which which) {
   }
   known.retry_at = now + start_interval;
   known.has_answered = false;
-  known.dismissed_at = never;
+  known.asked_to_stop_at = never;
   try {
     known.daemon.start(which == Which::relay ? relay_arguments(settings_)
                                              : session_daemon_arguments());
@@ -69,7 +70,7 @@ bool Daemons::on_missing(Which which) {
   return known.daemon.running();
 }
 
-void Daemons::on_silent(Which which, Nanos silence) {
+void Daemons::on_unresponsive(Which which, Nanos silence) {
   EmbeddedDaemon& daemon = slot(which).daemon;
   if (std::min(silence, daemon.age()) > settings_.replace_daemon_after && daemon.running()) {
     log::warning("{} does not answer; ending it", daemon.program());
@@ -91,7 +92,7 @@ bool Daemons::owns_any() { return session_daemon_.daemon.running() || relay_.dae
 
 void Daemons::stop(Nanos patience) {
   const Nanos deadline = monotonic_now() + patience;
-  // The session daemon first: it has last words for the relay.
+  // The session daemon goes first, because it still talks to the relay as it ends.
   for (EmbeddedDaemon* daemon : {&session_daemon_.daemon, &relay_.daemon}) {
     daemon->ask_to_stop();
     while (daemon->running() && monotonic_now() < deadline) {

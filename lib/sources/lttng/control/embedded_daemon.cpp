@@ -72,9 +72,9 @@ bool EmbeddedDaemon::running() {
   // Never waits: even a killed process stays for as long as a disk or a debugger holds it.
   std::erase_if(unreaped_, [](pid_t pid) { return ::waitpid(pid, nullptr, WNOHANG) != 0; });
   if (pid_ != 0 && (identity_.empty() || identity_of(pid_) != identity_)) {
-    const std::string last_words = was_asked_to_stop_ ? "" : last_line_of(path_of(log_));
+    const std::string last_message = was_asked_to_stop_ ? "" : last_line_of(path_of(log_));
     log::info("{} has ended{}{}", program_,
-              last_words.empty() ? "" : "; it last said: ", last_words);
+              last_message.empty() ? "" : "; it last said: ", last_message);
     forget();
   }
   std::error_code error;

@@ -15,12 +15,12 @@ namespace clrtap::lttng {
 /// outlives a SIGKILL of clrtap, whose successor adopts it through a file in the state folder.
 class EmbeddedDaemon {
  public:
-  /// Adopts the one that an earlier run left, if it is still there.
+  /// Adopts the daemon that an earlier run left, if it is still running.
   EmbeddedDaemon(std::string program, const std::filesystem::path& state_directory);
 
   /// Throws std::system_error if the program cannot be run.
   void start(const std::vector<std::string>& arguments);
-  /// Notices an exit, logs the daemon's last words, and ends what it left behind.
+  /// Whether the daemon runs. If it has exited, this logs its last message and kills its group.
   bool running();
   /// Writes the pid file again if it has been removed. The daemon keeps writing to a log that has
   /// been removed, so from then on each call copies that log to its old place. Throws

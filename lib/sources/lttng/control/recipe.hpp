@@ -8,12 +8,12 @@
 
 namespace clrtap::lttng {
 
-/// All that the config puts into a session, but for its sizes, which also depend on the host.
+/// A session's settings from the config, except its sizes, which also depend on the host.
 struct Recipe {
   std::string relay_url;
   Nanos live_timer = 0;
   std::vector<clr::Tracepoint> tracepoints;
-  /// Covers the config's sizes too. A running session with another one has to be replaced.
+  /// A hash of the above and of the config's sizes. A session whose hash differs is replaced.
   std::uint64_t fingerprint = 0;
 };
 

@@ -24,7 +24,7 @@ constexpr Nanos space_interval = 500 * millisecond;
 /// When a file's first packet began, or nothing if that packet is still arriving. The index's form
 /// is in src/common/index/ctf-index.hpp of lttng-tools.
 std::optional<Nanos> first_time_in(const fs::path& file) {
-  constexpr std::size_t time_at = 16 + 24;  // The header; the entry's offset and two sizes.
+  constexpr std::size_t time_at = 16 + 24;  // After the header, an offset and two sizes.
   constexpr std::size_t size = time_at + sizeof(wire::U64);
   const auto index = read_file(file.parent_path() / "index" / (file.filename() += ".idx"), size);
   if (!index || index->size() < size) {
@@ -33,7 +33,7 @@ std::optional<Nanos> first_time_in(const fs::path& file) {
   return Nanos{load<wire::U64>(index->data() + time_at)};
 }
 
-/// The relay may have just put a new file in its place, so it is checked again once it is open.
+/// The relay may have just replaced the file, so its first time is checked again once it is open.
 void empty_unless_replaced(const fs::path& path, Nanos first_time) {
   const FileDescriptor file{::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
   struct stat status{};
@@ -66,7 +66,7 @@ void trim_trace(const fs::path& trace, Nanos needed_since) {
 std::uint64_t trim_rings(const fs::path& relay_directory, const SessionTimes& needed_since) {
   std::uint64_t held = 0;
   for (const fs::path& folder : session_folders(relay_directory, any_session_prefix)) {
-    // The folder's name is the session's and then a date, so it sorts just after that.
+    // A folder's name is its session's name and a date, so it sorts just after the session's name.
     const auto after = needed_since.upper_bound(folder.filename());
     if (after != needed_since.begin() &&
         folder.filename().native().starts_with(std::prev(after)->first)) {
@@ -91,7 +91,7 @@ void RingTrimmer::step() {
   if (thread_.busy()) {
     return;
   }
-  // Whatever has gone since the latest trim is taken to have gone into the rings.
+  // Any free space that has been used up since the latest trim is assumed to be in the rings.
   const std::uint64_t free = free_space(relay_directory_).value_or(0);
   const bool is_short = space_ && free < space_->total() / 2;
   if (monotonic_now() < next_trim_ && !(is_short && free < space_->free)) {

@@ -10,22 +10,23 @@
 
 namespace clrtap::lttng {
 
-/// By the name of a session: a time on its own host's monotonic clock.
+/// A time for each session, by name, on the monotonic clock of that session's host.
 using SessionTimes = std::map<std::string, Nanos>;
 
-/// Empties those files of these sessions' rings whose events are all before the session's time, and
-/// returns the bytes that all clrtaps' sessions still hold. Each stream's newest file stays, which
-/// shows an incident that the stream was whole, however long it has been quiet.
+/// Empties each ring file whose events are all older than its session's time in `needed_since`.
+/// Returns the bytes left in the rings of every clrtap's sessions. Each stream's newest file stays,
+/// so that an incident can tell that the stream lost nothing, however long it has been quiet.
 ///
 /// A file is emptied and not removed, because a viewer that attaches at the beginning makes the
 /// relay open each. Its index stays, from which the viewer sees that it has read those packets.
 std::uint64_t trim_rings(const std::filesystem::path& relay_directory,
                          const SessionTimes& needed_since);
 
-/// Trims the rings every few seconds, off the event loop. They are in memory, and would otherwise
-/// fill up on the quietest host.
+/// Trims the rings every few seconds, off the event loop. The rings are in memory, and would
+/// otherwise reach their full size even on a quiet host.
 class RingTrimmer {
  public:
+  /// Says from when each session's events are still needed.
   /// With `is_short`, the rings hold more than their file system has left, so all that has been
   /// counted should go, even if an incident might have wanted it.
   using Needs = std::function<SessionTimes(bool is_short)>;

@@ -11,15 +11,15 @@ namespace clrtap::lttng {
 /// Where LTTng's consumer daemon makes the buffers.
 constexpr const char* shared_memory_folder = "/dev/shm";
 
-/// One file system's bytes, as far as a session is concerned.
+/// The bytes of one file system that a session could use.
 struct Space {
   std::uint64_t free = 0;
-  std::uint64_t held = 0;  // By the session, which gives them back when it is replaced.
+  std::uint64_t held = 0;  // Used by the running session, and freed when that is replaced.
 
   [[nodiscard]] std::uint64_t total() const { return free + held; }
 };
 
-/// What a host has for a session. A space that is not known sets no limit.
+/// A host's CPUs, users and space, from which a session is sized. An unknown space sets no limit.
 struct Room {
   /// LTTng makes a buffer for each CPU that the machine could have, but only those that run write.
   std::uint64_t possible_cpus = 1;
@@ -31,11 +31,11 @@ struct Room {
   std::optional<Space> ring;
 };
 
-/// The CPUs, the free space, and what the rings hold of the sessions whose names start with
-/// `session`. For a sender it knows no ring, which is on the collector.
+/// Measures the CPUs, the free space, and the bytes in the rings of the sessions whose names start
+/// with `session`. A sender's ring is on the central collector, so its space is left unknown.
 Room measure_room(const Settings& settings, std::uint64_t users, const std::string& session);
 
-/// Nothing if the folder does not exist, or its file system has no size.
+/// In bytes. Nothing if the folder does not exist, or its file system has no size.
 std::optional<std::uint64_t> free_space(const std::filesystem::path& folder);
 
 }  // namespace clrtap::lttng

@@ -12,40 +12,44 @@ namespace {
 constexpr std::uint64_t kibibyte = 1024;
 constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max() / 4;
 
-/// Each live tick uses up a sub-buffer however little it holds, so many small ones suit best.
+/// Each tick of the live timer uses up a sub-buffer however little it holds, so many small
+/// sub-buffers are better than a few large ones.
 constexpr std::uint64_t best_sub_buffer_count = 16;
-/// An event that does not fit in a sub-buffer is lost. Only a lack of room makes one smaller than
-/// the first of these.
+/// An event that does not fit in a sub-buffer is lost. So a sub-buffer has 64 KiB at least, and
+/// shrinks towards 16 KiB only for lack of room.
 constexpr std::uint64_t small_sub_buffer = 64 * kibibyte;
 constexpr std::uint64_t smallest_sub_buffer = 16 * kibibyte;
 /// A packet is a sub-buffer, and is decoded fastest while it fits in the CPU's cache.
 constexpr std::uint64_t largest_sub_buffer = 512 * kibibyte;
-/// What a CPU gets where there is room, however many CPUs share lttng.buffer_size.
+/// The least buffer that a CPU gets if there is room, however many CPUs share lttng.buffer_size.
 constexpr std::uint64_t small_buffer = 8 * small_sub_buffer;
 
 /// The relay overwrites a file at a time, so seven eighths of the ring are always there.
 constexpr std::uint64_t fewest_ring_files = 8;
 constexpr std::uint64_t most_ring_files = 32;
-/// A quiet stream keeps its newest file, so small ones save memory. Below four packets' size, much
-/// of each would go unused.
+/// The preferred size of a ring file. A quiet stream keeps its newest file, so small files save
+/// memory. But much of a file would go unused if it held fewer than four packets.
 constexpr std::uint64_t best_ring_file = 4 * largest_sub_buffer;
-/// On a large machine the work is never spread evenly, so a CPU gets at least a 24th of the ring.
+/// lttng.ring_size is divided by the number of running CPUs, or by this if there are more. On a
+/// large machine the work is never spread evenly, so a smaller share would be overrun.
 constexpr std::uint64_t most_ring_shares = 24;
 
-/// A newcomer's buffers are made before clrtap can shrink the session, so the automatic size plans
-/// for this many users, or twice as many as there are.
+/// The automatic buffer size plans for twice the present users, and for this many at least. LTTng
+/// makes a new user's buffers before clrtap can shrink the session.
 constexpr std::uint64_t planned_buffer_users = 8;
-/// A ring takes seconds to fill, in which the session can be shrunk, so it plans for fewer.
+/// The automatic ring size plans for one more user than now, and for this many at least. That is
+/// fewer, because a ring takes seconds to fill, in which clrtap can shrink the session.
 constexpr std::uint64_t planned_ring_users = 4;
 
-/// The most that one stream's buffer may take in the long run.
+/// The most bytes that one stream's buffer may take in the long run.
 std::uint64_t buffer_limit(const Settings& settings, const Room& room) {
   const std::uint64_t users = settings.buffer_size ? std::max<std::uint64_t>(room.users, 1)
                                                    : std::max(2 * room.users, planned_buffer_users);
   return room.buffers ? room.buffers->total() / 8 * 3 / users / room.possible_cpus : unlimited;
 }
 
-/// The same for its ring. A collector has already set aside a share for newcomers.
+/// The most bytes that one stream's ring may take in the long run. A sender plans for no new users,
+/// because the central collector has already set a share aside.
 std::uint64_t ring_limit(const Settings& settings, const Room& room) {
   const std::uint64_t users = settings.ring_size || settings.is_sender()
                                   ? std::max<std::uint64_t>(room.users, 1)
@@ -53,7 +57,7 @@ std::uint64_t ring_limit(const Settings& settings, const Room& room) {
   return room.ring ? room.ring->total() / 2 / users / room.running_cpus : unlimited;
 }
 
-/// The most that a stream of a new session may take of the space that is free beside the old one.
+/// The most bytes that a stream of a new session may take while the old session still exists.
 std::uint64_t limit_beside_old(const std::optional<Space>& space, std::uint64_t streams) {
   return space ? space->free / 4 * 3 / std::max<std::uint64_t>(streams, 1) : unlimited;
 }
@@ -68,6 +72,7 @@ std::uint64_t wanted_ring(const Settings& settings, const Room& room) {
          std::min(room.running_cpus, most_ring_shares);
 }
 
+/// Divides a buffer into sub-buffers and a ring into files.
 /// LTTng needs the sub-buffers' size and count to be powers of two, and a ring file to hold one.
 Sizes shape(std::uint64_t buffer, std::uint64_t ring, const Room& room) {
   const std::uint64_t for_buffer = std::min(

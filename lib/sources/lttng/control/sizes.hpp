@@ -7,11 +7,12 @@
 
 namespace clrtap::lttng {
 
-/// For each user, where the config names no size and the host has the room.
+/// Each user's bytes of buffers and of ring, if the config names no size and the host has the room.
 constexpr std::uint64_t usual_buffer_size = 16 * mebibyte;
 constexpr std::uint64_t usual_ring_size = 96 * mebibyte;
 
-/// The shape of one stream, which is one CPU's part of one user's buffers and ring.
+/// The sizes of one stream, which is one CPU's part of one user's buffers (in /dev/shm) and ring
+/// (the files that the relay overwrites in turn).
 struct Sizes {
   std::uint64_t sub_buffer_size = 0;
   std::uint64_t sub_buffer_count = 0;

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// A new process is examined in each scan for this long, since its runtime may be yet to load.
 constexpr Nanos time_to_load = 5 * second;
-/// All are examined this often, since a script may become .NET long after it started.
+/// Every process is examined this often, since a script may become .NET long after it started.
 constexpr Nanos sweep_interval = 30 * second;
 constexpr std::size_t max_file_size = 64 * mebibyte;
 
@@ -40,8 +40,8 @@ std::string place_of(const fs::path& folder, const std::string& mount_table) {
   return place;
 }
 
-/// Whether the process looks for its session daemon where ours is. One in a container with an
-/// LTTng of its own does not, and is none of this clrtap's business.
+/// Whether the process looks for its session daemon where ours is. A process in a container with
+/// its own LTTng does not, and this clrtap leaves it out.
 bool uses_our_daemon(const inspect::Sighting& process, const fs::path& socket_directory) {
   const fs::path proc = inspect::proc_folder(process.pid);
   if (socket_directory != control::system_socket_directory) {

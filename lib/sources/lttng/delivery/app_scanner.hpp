@@ -12,15 +12,15 @@ namespace clrtap::lttng {
 struct App {
   inspect::Sighting process;
   std::string name;  // Looked up only for an app that is to be reported.
-  /// Nothing for a program with LTTng of its own, for a bridge of release 0.1.0, and for an app
-  /// that a rule ignores.
+  /// What the app's bridge reports. Empty for a program that uses LTTng without the bridge, for a
+  /// bridge of release 0.1.0, and for an app that a rule ignores.
   std::optional<inspect::BridgeStatus> bridge;
   bool is_paused = false;
 };
 
 struct Scan {
   Nanos began = 0;
-  bool knows_pauses = false;
+  bool knows_pauses = false;  // Whether App::is_paused was checked.
   std::vector<App> apps;
   bool is_identified = true;  // False while the name of an app is being looked up.
 };
@@ -31,7 +31,7 @@ class AppScanner {
  public:
   struct Request {
     std::filesystem::path socket_directory;  // The session daemon's.
-    bool find_pauses = false;                // It takes several more files for each app.
+    bool find_pauses = false;                // Costs several more file reads for each app.
   };
 
   Scan scan(const Request& request);

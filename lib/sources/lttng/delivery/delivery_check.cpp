@@ -19,7 +19,7 @@ constexpr Nanos time_to_look_up = 100 * millisecond;
 
 }  // namespace
 
-void DeliveryCheck::step(std::function<RollCall::Reading()> reading,
+void DeliveryCheck::step(std::function<RollCall::ReaderState()> reading,
                          std::function<void()> on_scanned) {
   if (thread_.busy() || monotonic_now() < (wants_pauses_ ? next_quick_scan_ : next_scan_)) {
     return;
@@ -80,7 +80,7 @@ void DeliveryCheck::look_up(const inspect::Sighting& process) {
       [this, pid = process.pid](const Identity& identity) { identities_[pid] = identity; });
 }
 
-void DeliveryCheck::on_scan(Scan& scan, const RollCall::Reading& reading) {
+void DeliveryCheck::on_scan(Scan& scan, const RollCall::ReaderState& reading) {
   for (App& app : scan.apps) {
     if (app.bridge && app.bridge->trouble && hooks_.is_counted_otherwise(app.process.pid)) {
       app.bridge.reset();
@@ -100,7 +100,7 @@ void DeliveryCheck::on_scan(Scan& scan, const RollCall::Reading& reading) {
   if (changes.has_new_loss) {
     log::warning("an app was cut off from the session for a moment, and may have lost events");
   }
-  // While buffers are lacking, that is the cause, and it has been counted.
+  // A lack of buffers explains the silence, and has been counted as a gap of its own.
   if ((changes.has_new_loss || !changes.fell_silent.empty()) && buffer_problem_.empty()) {
     health_.on_gap(Gap::silent_process);
   }

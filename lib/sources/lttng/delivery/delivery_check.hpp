@@ -23,11 +23,11 @@ class DeliveryCheck {
   DeliveryCheck(EventLoop& loop, Health& health, Hooks hooks)
       : health_{health}, hooks_{std::move(hooks)}, thread_{loop}, describers_{loop} {}
 
-  /// Starts a scan of the apps if one is due. `reading` is called when that has ended, and then
-  /// `on_scanned`.
-  void step(std::function<RollCall::Reading()> reading, std::function<void()> on_scanned);
-  /// Whether it is known which apps were paused at `since` or later. If not, a scan for that
-  /// becomes due. A scan that hangs or fails is not waited for.
+  /// Starts a scan of the apps if one is due. When the scan has ended, `reading` is asked for the
+  /// state of the reader, and then `on_scanned` is called.
+  void step(std::function<RollCall::ReaderState()> reading, std::function<void()> on_scanned);
+  /// Whether a scan that began at `since` or later has found out which apps are paused. If not,
+  /// such a scan becomes due. Also true if the scan hangs or has failed, so that nothing waits.
   bool knows_pauses(Nanos since);
   /// `cause` says why some user has no buffers, or a new one would get none. Empty if all is well.
   void on_buffers_checked(const std::string& cause);
@@ -43,14 +43,14 @@ class DeliveryCheck {
     Nanos started = 0;  // Tells the process from a later one with its pid.
     std::string name;
     bool is_ignored = false;
-    Nanos awaited_until = 0;
+    Nanos awaited_until = 0;  // The deadline of the lookup. Zero once it has answered.
   };
 
   /// Fills in the names of the apps that are to be reported, and hides the troubles of those that a
-  /// rule ignores. False while some answer is still worth waiting for.
+  /// rule ignores. False while a lookup is pending and within its deadline.
   bool identify(std::vector<App>& apps);
   void look_up(const inspect::Sighting& process);
-  void on_scan(Scan& scan, const RollCall::Reading& reading);
+  void on_scan(Scan& scan, const RollCall::ReaderState& reading);
 
   Health& health_;
   Hooks hooks_;
@@ -60,7 +60,7 @@ class DeliveryCheck {
   std::shared_ptr<AppScanner> scanner_ = std::make_shared<AppScanner>();
   RollCall roll_;
   Nanos next_scan_ = 0;
-  Nanos next_quick_scan_ = 0;  // For one that is wanted at once.
+  Nanos next_quick_scan_ = 0;  // Applies instead of next_scan_ while wants_pauses_ is set.
   bool wants_pauses_ = false;
   bool has_failed_ = false;
   std::string buffer_problem_;

@@ -14,7 +14,7 @@ enum class AppState : std::uint8_t {
   delays_renewal,  // It is paused, and a new session waits for it.
 };
 
-/// What only the running daemon knows about the way from the apps to it. Doctor fetches it.
+/// Whether each app's events reach clrtap, as the running daemon reports it to doctor.
 struct DeliveryReport {
   static constexpr std::string_view path = "/-/delivery";
 

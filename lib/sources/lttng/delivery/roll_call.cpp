@@ -8,11 +8,11 @@ namespace {
 using bridge::Trouble;
 
 constexpr Nanos heartbeat_interval = bridge::heartbeat_seconds * second;
-/// Two heartbeats in a row must be missing.
+/// An app is silent after this long without a heartbeat, which is two missed in a row.
 constexpr Nanos longest_quiet = (2 * heartbeat_interval) + second;
 /// LTTng-UST may sleep for 5 s before it looks for a session daemon again.
 constexpr Nanos time_to_reconnect = 8 * second;
-/// A trouble with the session daemon must outlast one scan, since every start passes through some.
+/// A trouble with the session daemon must outlast one scan, since every starting app has one.
 constexpr Nanos time_to_settle = 1500 * millisecond;
 constexpr std::size_t max_heartbeat_ids = 1'000'000;
 
@@ -20,7 +20,7 @@ std::optional<Trouble> trouble_of(const App& app) {
   return app.bridge ? app.bridge->trouble : std::nullopt;
 }
 
-bool is_with_the_daemon(Trouble trouble) {
+bool involves_session_daemon(Trouble trouble) {
   return trouble == Trouble::no_daemon || trouble == Trouble::daemon_hung ||
          trouble == Trouble::no_buffers;
 }
@@ -71,7 +71,8 @@ void RollCall::on_new_session() {
   }
 }
 
-std::optional<bool> RollCall::judge(const Entry& entry, Nanos now, const Reading& reading) const {
+std::optional<bool> RollCall::silence_of(const Entry& entry, Nanos now,
+                                         const ReaderState& reading) const {
   if (!entry.app.bridge) {
     return false;
   }
@@ -79,9 +80,9 @@ std::optional<bool> RollCall::judge(const Entry& entry, Nanos now, const Reading
     return std::nullopt;
   }
   if (const std::optional<Trouble> trouble = entry.app.bridge->trouble) {
-    const bool is_certain =
-        !is_with_the_daemon(*trouble) || (elapsed(entry.unchanged_since, now) > time_to_settle &&
-                                          elapsed(observing_since_, now) > time_to_reconnect);
+    const bool is_certain = !involves_session_daemon(*trouble) ||
+                            (elapsed(entry.unchanged_since, now) > time_to_settle &&
+                             elapsed(observing_since_, now) > time_to_reconnect);
     return is_certain ? std::optional{true} : std::nullopt;
   }
   const auto heartbeat = heartbeats_.find(entry.app.bridge->heartbeat_id);
@@ -96,7 +97,7 @@ std::optional<bool> RollCall::judge(const Entry& entry, Nanos now, const Reading
                                                                      : std::nullopt;
 }
 
-RollCall::Changes RollCall::update(const Scan& scan, const Reading& reading) {
+RollCall::Changes RollCall::update(const Scan& scan, const ReaderState& reading) {
   const Nanos now = scan.began;
   Changes changes;
   std::map<std::uint32_t, Entry> running;
@@ -114,9 +115,9 @@ RollCall::Changes RollCall::update(const Scan& scan, const Reading& reading) {
     entry.app = app;
     entry.is_dropped = entry.is_dropped && app.is_paused;
 
-    const std::optional<bool> is_silent = judge(entry, now, reading);
-    // A paused app sends no heartbeat and cannot change its status, and yet it loses nothing. One
-    // that has just gone on needs a moment to be heard.
+    const std::optional<bool> is_silent = silence_of(entry, now, reading);
+    // A paused app sends no heartbeat and cannot change its status, and yet it loses nothing. An
+    // app that has just resumed needs a moment to be heard.
     const bool was_overdue = entry.overdue_since != never;
     entry.overdue_since = is_silent == true ? std::min(entry.overdue_since, now) : never;
     const bool is_confirmed =

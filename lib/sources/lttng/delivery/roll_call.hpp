@@ -11,8 +11,8 @@
 
 namespace clrtap::lttng {
 
-/// Why an app's events cannot arrive: its bridge's trouble, or nothing if the bridge knows of none
-/// and yet no heartbeat comes. In words that follow "its events cannot arrive: ".
+/// Why an app is silent, in words that follow "its events cannot arrive: ". `trouble` is what the
+/// app's bridge reports, and is empty if the bridge knows of none and yet no heartbeat comes.
 std::string_view describe_silence(std::optional<bridge::Trouble> trouble);
 
 /// Compares the apps that run with the heartbeats that arrive, to find the silent ones: those that
@@ -20,9 +20,9 @@ std::string_view describe_silence(std::optional<bridge::Trouble> trouble);
 class RollCall {
  public:
   /// What the session's reader knows.
-  struct Reading {
+  struct ReaderState {
     bool is_observing = false;  // False in an outage, which explains every silence.
-    /// Every heartbeat before this has been read. Zero where none are to be expected.
+    /// Every heartbeat before this has been read. Zero if no heartbeats are expected.
     Nanos heard_until = 0;
     Nanos last_loss = 0;  // A heartbeat before this may have been among lost events.
   };
@@ -38,15 +38,15 @@ class RollCall {
   /// already that earlier events are missing.
   void on_observing(Nanos now, bool after_gap);
   void on_new_session();
-  Changes update(const Scan& scan, const Reading& reading);
+  Changes update(const Scan& scan, const ReaderState& reading);
 
-  /// By pid, for the apps of which something is known.
+  /// The state of each app for which one is known, by pid.
   [[nodiscard]] std::map<std::uint32_t, AppState> states(bool is_renewal_waiting) const;
   /// Whether the next scan has to find out which apps are paused.
   [[nodiscard]] bool needs_pauses() const { return needs_pauses_; }
-  /// Whether the app is silent, or about to be taken for that.
+  /// Whether the app seems silent, even if a later scan has yet to confirm that.
   [[nodiscard]] bool is_overdue(std::uint32_t pid) const;
-  /// When the latest scan that found that out began.
+  /// The start of the latest scan that found out which apps are paused.
   [[nodiscard]] Nanos pauses_known_at() const { return pauses_known_at_; }
   /// The paused apps for which the session daemon would wait if a session began or ended.
   [[nodiscard]] std::vector<App> paused_apps() const;
@@ -60,15 +60,15 @@ class RollCall {
   struct Entry {
     App app;
     bool is_silent = false;
-    /// It was already paused when the session began, so the session daemon has dropped it.
+    /// The app was already paused when the session began, so the session daemon has dropped it.
     bool is_dropped = false;
-    Nanos unchanged_since = 0;    // Its trouble, and whether it is paused.
-    Nanos overdue_since = never;  // Its heartbeat.
+    Nanos unchanged_since = 0;    // When its trouble or its being paused last changed.
+    Nanos overdue_since = never;  // Since when the app has seemed silent.
   };
 
   /// Whether the app is silent, or nothing if it is too early to tell.
-  [[nodiscard]] std::optional<bool> judge(const Entry& entry, Nanos now,
-                                          const Reading& reading) const;
+  [[nodiscard]] std::optional<bool> silence_of(const Entry& entry, Nanos now,
+                                               const ReaderState& reading) const;
 
   std::map<std::uint32_t, Entry> entries_;         // By pid.
   std::map<std::uint32_t, Heartbeat> heartbeats_;  // The latest, by id.

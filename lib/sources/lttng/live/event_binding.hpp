@@ -22,7 +22,7 @@ class EventBinding {
   [[nodiscard]] bool is_ordered() const { return ordered_; }
   [[nodiscard]] bool is_heartbeat() const { return is_heartbeat_; }
 
-  /// Its times are on the trace's clock, and its user and own time are left for the caller.
+  /// `missed_since` is on the trace's clock. The caller fills in `user` and `time`.
   [[nodiscard]] Heartbeat read_heartbeat(const ctf::Record& record) const {
     return {.id = static_cast<std::uint32_t>(record.integer(fields_[0])),
             .missed_since = record.integer(fields_[1])};

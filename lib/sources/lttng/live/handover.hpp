@@ -8,7 +8,8 @@ namespace clrtap::lttng {
 
 /// Decides which events count while two sessions overlap, so that each counts exactly once.
 ///
-/// A cut by time alone will not do: each session stamps its own copy of an event, the old one
+/// The cut is the instant at which counting passes to the new session. It is not enough by itself:
+/// each session stamps its own copy of an event, the old one
 /// first, so an event can fall on both sides. The old session counts up to the cut, and notes when
 /// each thread next fired. The new one counts that thread's events from then on.
 class Handover {
@@ -25,9 +26,9 @@ class Handover {
   /// Zero if there is no handover.
   [[nodiscard]] Nanos end() const { return end_; }
 
-  /// For the old session's events from the cut on, none of which count.
+  /// Takes each of the old session's events from the cut on. None of them is counted.
   void note(const clr::Event& event);
-  /// For the new session's events before the end.
+  /// Whether an event of the new session, from before end(), was not counted in the old one.
   [[nodiscard]] bool is_new(const clr::Origin& origin) const;
   void persist(Archive& archive);
 

@@ -42,12 +42,12 @@ struct LiveClient::Connection {
         self->session.context().health.on_drop(Drop::relay_bad_data, 1);
         self->fail(State::bad_data, error.what());
       }
-      co_await pause(self->timer, self->is_hopeless() ? slow_retry : quick_retry);
+      co_await pause(self->timer, self->keeps_failing() ? slow_retry : quick_retry);
     }
   }
 
-  /// Once the owner has gone the session may have too, but every operation on the client then
-  /// throws.
+  /// `session` may dangle once the owner has gone. That is safe, because every operation on the
+  /// client then throws before the session is touched.
   Task<> read() {
     co_await client.connect(settings.relay.live());
     Viewer viewer{session, {settings.live_timer, settings.stall_timeout}};
@@ -82,15 +82,15 @@ struct LiveClient::Connection {
     ::setsockopt(client.socket().native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof(on));
   }
 
-  /// The relay answers, and yet fails each time: its files are gone, or another viewer has
-  /// attached.
-  [[nodiscard]] bool is_hopeless() const { return brief_connections >= 4; }
+  /// Whether four connections in a row have failed soon after the relay answered, as when its files
+  /// are gone or another viewer has attached.
+  [[nodiscard]] bool keeps_failing() const { return brief_connections >= 4; }
 
   void fail(State state, const std::string& cause) {
     client.close();
     const bool was_brief = greeted_at != never && elapsed(greeted_at, monotonic_now()) < slow_retry;
     brief_connections = was_brief ? brief_connections + 1 : 0;
-    if (state == State::unreachable && is_hopeless()) {
+    if (state == State::unreachable && keeps_failing()) {
       state = State::bad_data;
     }
     if (owner != nullptr) {

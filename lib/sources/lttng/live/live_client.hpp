@@ -8,7 +8,7 @@
 
 namespace clrtap::lttng {
 
-/// Keeps a Viewer connected to the relay for one session, until that ends or this object does.
+/// Keeps a Viewer connected to the relay for one session, until the session or this object ends.
 class LiveClient final : public SessionWatch {
  public:
   LiveClient(EventLoop& loop, const Settings& settings, SessionReader& session,

@@ -33,7 +33,7 @@ void SessionReader::release(Nanos idle_progress) {
   Nanos progress = never;
   for (auto& [path, trace] : traces_) {
     const Nanos released = trace.merge().release(context_.sink);
-    if (trace.merge().is_waiting_for_a_lane()) {
+    if (trace.merge().has_awaited_stream()) {
       progress = std::min(progress, released);
     }
   }

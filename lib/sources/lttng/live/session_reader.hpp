@@ -21,7 +21,7 @@ class SessionReader {
   static constexpr std::size_t max_traces = 1024;
   static constexpr std::size_t max_streams_per_trace = 8192;
 
-  /// Nothing that began before `started` will be paired with anything in this session.
+  /// The time before `started` counts as a gap, so no event is paired with one from before then.
   SessionReader(std::string name, Nanos started, ReadContext context)
       : name_{std::move(name)}, started_{started}, context_{std::move(context)} {}
 
@@ -31,12 +31,12 @@ class SessionReader {
   /// The trace at this path of the relay's. Throws BadData past the limit, and SessionEnded if the
   /// path is of a later session with the same name.
   TraceReader& trace_at(std::string_view path);
-  /// Delivers the ordered events that are due, and reports the progress. Where no trace holds it
-  /// back, that is `idle_progress`, which is on this machine's clock.
+  /// Delivers the ordered events that are due, and reports the progress. If no trace has a stream
+  /// to wait for, the progress is `idle_progress`, which is on this machine's clock.
   void release(Nanos idle_progress);
 
-  /// Whether several users have come since the session began. A user's buffers last as long as the
-  /// session, and a new one has only those of apps that still run.
+  /// Whether the users have grown since the session began by more than four, and by more than a
+  /// quarter. A user's buffers last as long as the session, so only a renewal frees unused ones.
   [[nodiscard]] bool has_gathered_users() const {
     const std::size_t first = first_users_.value_or(traces_.size());
     return traces_.size() > first + std::max<std::size_t>(4, first / 4);
@@ -57,10 +57,12 @@ class SessionReader {
   /// Continues exactly where `previous`, which is drained, left off.
   void take_over_from(SessionReader& previous);
   /// Leaves out what came before `time`, which another session has counted.
-  void skip_until(Nanos time) { context_.incoming = Handover{elapsed(Handover::overlap, time)}; }
+  void skip_until(Nanos time) {
+    context_.incoming = Handover{saturating_sub(time, Handover::overlap)};
+  }
   /// The latest time that any stream has reached.
   [[nodiscard]] Nanos newest_time() const;
-  /// Delivers whatever still waits.
+  /// Delivers the events that are still queued.
   void finish();
 
   void persist(Archive& archive);

@@ -7,32 +7,32 @@
 
 namespace clrtap::lttng {
 
-/// How one session fares at the relay.
+/// The state of one session at the relay.
 struct WatchStatus {
   enum class State : std::uint8_t {
     connecting,
     reading,
     stalled,      // Some stream gives neither data nor a sign of life.
-    unreachable,  // The relay, or a sender's collector.
+    unreachable,  // The relay, or a sender's central collector, does not answer.
     bad_data,
     ended,       // The relay does not have the session.
-    superseded,  // A sender's collector reads a later session of this host.
+    superseded,  // The central collector reads a later session of this host.
   };
 
   State state = State::ended;
   Nanos since = 0;
-  std::string cause;  // Why it is not attached.
-  /// Another session has taken over, and all that counts of this one has been read.
+  std::string cause;  // Why the watch is not attached.
+  /// Another session has taken over, and this one has been read up to the end of the overlap.
   bool is_drained = false;
   bool is_caught_up = false;     // The latest round has read all that the relay had.
-  bool advises_renewal = false;  // A sender's collector does, though it is reading this session.
+  bool advises_renewal = false;  // The central collector's verdict is `crowded`.
 
   [[nodiscard]] bool is_attached() const {
     return state == State::reading || state == State::stalled;
   }
 };
 
-/// Keeps a WatchStatus current: by reading the session, or by asking the collector that does.
+/// Keeps a WatchStatus current: by reading the session, or by asking the central collector.
 class SessionWatch {
  public:
   using State = WatchStatus::State;

@@ -21,7 +21,7 @@ std::size_t TraceReader::stream_named(const std::string& name) {
     return static_cast<std::size_t>(known - streams_.begin());
   }
   streams_.push_back({.name = name});
-  return merge_.add_lane();
+  return merge_.add_stream();
 }
 
 void TraceReader::restart_metadata() {
@@ -47,8 +47,8 @@ void TraceReader::deliver_heartbeat(Heartbeat heartbeat, const clr::Origin& orig
 
 void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
                              ReadContext& context) {
-  // LTTng passes on a new stream's first packet even if the app has yet to describe the stream. It
-  // then has no events, only a header and a context.
+  // LTTng passes on a new stream's first packet even if the app has yet to describe the stream.
+  // That packet has no events, only a header and a context.
   constexpr std::size_t empty_packet_size = 88;
   if (!metadata_.has_streams() && bytes.size() <= empty_packet_size) {
     std::uint64_t& next = streams_[stream_index].next_sequence_number;
@@ -67,7 +67,8 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
 
   const Nanos read_until = merge_.complete_until(stream_index);
   const std::uint64_t packets_lost = packet.sequence_number - stream.next_sequence_number;
-  const std::uint64_t events_lost = elapsed(stream.events_discarded, packet.events_discarded);
+  const std::uint64_t events_lost =
+      saturating_sub(packet.events_discarded, stream.events_discarded);
   if (packets_lost > 0) {
     merge_.note_gap(read_until, packet.begin_time);
     context.health.on_gap(Gap::ring_overrun);
@@ -91,7 +92,7 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
   clr::Event event;
   event.origin.process.host = context.host;
   event.origin.user = user_of(metadata_.environment());
-  const Nanos doubtful_until = context.incoming.end();
+  const Nanos overlap_end = context.incoming.end();
   const Nanos cut = context.outgoing.cut();
   std::uint64_t events = 0;
   const auto on_record = [&](const ctf::EventClass& event_class, Nanos time,
@@ -110,7 +111,7 @@ void TraceReader::add_packet(std::size_t stream_index, std::string_view bytes,
     } else if (time >= cut) {
       context.outgoing.note(event);
       --events;
-    } else if (time < doubtful_until && !context.incoming.is_new(event.origin)) {
+    } else if (time < overlap_end && !context.incoming.is_new(event.origin)) {
       --events;
     } else if (binding.is_ordered()) {
       merge_.push(stream_index, event);
@@ -134,7 +135,7 @@ void TraceReader::Stream::persist(Archive& archive) {
 
 void TraceReader::persist(Archive& archive) {
   archive.fields(1, streams_, merge_, clock_offset_);
-  if (streams_.size() != merge_.lane_count()) {
+  if (streams_.size() != merge_.stream_count()) {
     throw BadData{"a trace's streams and lanes differ"};
   }
 }

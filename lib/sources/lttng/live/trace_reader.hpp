@@ -19,7 +19,7 @@ struct ReadContext {
   Health& health;
   clr::HostId host = 0;
   std::string remote_host;  // Empty for this machine.
-  /// What to add to a trace's times, given its clock. Nothing if unset.
+  /// What to add to a trace's times, given its clock. If unset, nothing is added.
   std::function<Nanos(const ctf::Block& clock)> clock_offset;
   Handover incoming;                                   // From the session before this one.
   Handover outgoing;                                   // To the next.
@@ -75,7 +75,7 @@ class TraceReader {
 
   ctf::Metadata metadata_;
   std::vector<std::optional<EventBinding>> bindings_;
-  std::vector<Stream> streams_;  // Each is the lane of the same index.
+  std::vector<Stream> streams_;  // merge_ knows each by the same index.
   TimeMerge merge_;
   Nanos clock_offset_ = 0;
   std::string scratch_;

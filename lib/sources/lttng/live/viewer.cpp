@@ -14,10 +14,10 @@ using wire::text_of;
 
 /// The relay's sockets block, so requests must never outgrow what its kernel buffers hold.
 constexpr std::size_t max_requests_in_flight = 512;
-/// After this many, the other streams get a turn.
+/// After this many packets of one stream, the other streams get a turn.
 constexpr std::uint32_t packets_per_round = 32;
-/// A round this large is followed sooner by the next, so that the ring keeps its margin. So is
-/// one that takes a noticeable part of a small ring.
+/// After a round of more bytes than this, or than a 32nd of a stream's ring, the next round starts
+/// four times as soon, so that the ring is not overrun.
 constexpr std::size_t busy_round_size = std::size_t{2} * 1024 * 1024;
 
 [[noreturn]] void refuse(std::string_view request, std::uint32_t status) {
@@ -221,7 +221,7 @@ void Viewer::ask_for_index(Stream& stream) {
   if (stream.packets_left == 0) {
     more_waiting_ = true;
   } else if (!stream.trace->merge().has_room(stream.index)) {
-    stream.last_progress = now_;  // It is waiting for the others, not they for it.
+    stream.last_progress = now_;  // This stream waits for the others; it has not stalled.
     stream.held_back = true;
   } else {
     send(Command::get_next_index, &stream, bytes_of(wire::U64{stream.id}));
@@ -229,12 +229,12 @@ void Viewer::ask_for_index(Stream& stream) {
 }
 
 void Viewer::note_progress(Stream& stream, bool advanced) {
-  if (advanced && !stream.trace->merge().is_waiting_for_a_lane()) {
-    // All were silent, so the cause was outside them, and the rest are about to return too.
+  if (advanced && !stream.trace->merge().has_awaited_stream()) {
+    // Every stream had stalled, so the cause was a common one, and the others will resume too.
     for (Stream& sibling : streams_) {
       if (sibling.trace == stream.trace) {
         sibling.last_progress = now_;
-        sibling.trace->merge().waive(sibling.index, false);
+        sibling.trace->merge().set_stalled(sibling.index, false);
       }
     }
   }
@@ -242,7 +242,7 @@ void Viewer::note_progress(Stream& stream, bool advanced) {
     stream.last_progress = now_;
   }
   stream.stalled = elapsed(stream.last_progress, now_) > timing_.stall_timeout;
-  stream.trace->merge().waive(stream.index, stream.stalled);
+  stream.trace->merge().set_stalled(stream.index, stream.stalled);
 }
 
 std::size_t Viewer::on_index(Stream& stream, std::string_view input) {
@@ -334,7 +334,7 @@ std::size_t Viewer::on_packet(Stream& stream, std::string_view input) {
 }
 
 void Viewer::end_round() {
-  session_.release(elapsed(2 * timing_.live_timer, now_));
+  session_.release(saturating_sub(now_, 2 * timing_.live_timer));
   stalled_ = false;
   for (Stream& stream : streams_) {
     stalled_ = stalled_ || stream.stalled;

@@ -22,12 +22,12 @@ class RelayRefused : public std::runtime_error {
 /// round asks for new streams and for each stream's next packet, all at once, and goes on with the
 /// streams that had one. No stream waits for another.
 ///
-/// The methods throw BadData, RelayRefused or SessionEnded, after which the object is spent.
+/// The methods throw BadData, RelayRefused or SessionEnded, after which the object cannot be used.
 class Viewer {
  public:
   /// A packet is a sub-buffer. clrtap's own are 512 KiB at most.
   static constexpr std::size_t max_packet_size = std::size_t{16} * 1024 * 1024;
-  static constexpr std::size_t max_metadata_size = std::size_t{128} * 1024 * 1024;  // All traces'.
+  static constexpr std::size_t max_metadata_size = std::size_t{128} * 1024 * 1024;  // In total.
   static constexpr std::size_t max_streams = 65536;
 
   struct Timing {

@@ -13,21 +13,21 @@ constexpr std::string_view any_session_prefix = "clrtap-";
 /// The start of the name of every session of the clrtap that has this state folder.
 std::string session_prefix(const std::filesystem::path& state_directory);
 
-/// The same for those that it reads itself. Every host has the same state folder, so a central
-/// collector tells its own sessions from those sent to it by this.
+/// The longer prefix of the sessions that this clrtap reads itself. Every host has the same state
+/// folder, so a central collector needs this to tell its own sessions from those of its senders.
 std::string local_session_prefix(const std::filesystem::path& state_directory);
 
 // The relay writes HOST/SESSION-DATE-TIME/ust/uid/UID/64-bit/CHANNEL_CPU_PLACE, where the last is
-// a file's place in the ring. These follow no link, and pass over what they cannot read.
+// a file's place in the ring. The functions below follow no link, and skip what they cannot read.
 
-/// Of the sessions whose names start with `prefix`.
+/// The folders of the sessions whose names start with `prefix`.
 std::vector<std::filesystem::path> session_folders(const std::filesystem::path& relay_directory,
                                                    std::string_view prefix);
 std::vector<std::filesystem::path> trace_folders(const std::filesystem::path& session);
 std::vector<std::filesystem::path> stream_files(const std::filesystem::path& trace);
 /// The size of all the stream files in a session's folder.
 std::uint64_t bytes_in_rings(const std::filesystem::path& session);
-/// CHANNEL_CPU.
+/// The stream that a file belongs to: the CHANNEL_CPU part of its name.
 std::string stream_of(const std::filesystem::path& file);
 
 /// The relay never deletes a session. This removes the folders of those whose names start with

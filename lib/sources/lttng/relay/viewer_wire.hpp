@@ -136,7 +136,7 @@ inline std::string hello() {
 }
 
 /// From LTTng 2.14 the relay counts a session's new streams, unlocks the session, and then also
-/// sends the streams that have appeared meanwhile. The count so does not tell where the list ends.
+/// sends the streams that have appeared meanwhile. So the count does not tell where the list ends.
 /// This request goes after each one for streams, and its reply marks the end: it asks about session
 /// 0, which no relay has.
 inline std::string request_end_of_streams() {
@@ -149,7 +149,7 @@ inline bool is_end_of_streams(const char* bytes) {
   return reply.status == streams_error && reply.count == 0;
 }
 
-/// Reads the start of a list of sessions. Throws BadData if it is beyond belief.
+/// Reads the start of a list of sessions. Throws BadData if it announces more than 100,000.
 inline std::uint32_t session_count(const char* bytes) {
   const std::uint32_t count = load<U32>(bytes);
   if (count > 100'000) {

@@ -1,11 +1,11 @@
-#include "sources/lttng/live/collector_watch.hpp"
+#include "sources/lttng/live/central_watch.hpp"
 
 #include <utility>
 
 namespace clrtap::lttng {
 
-CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings,
-                               const std::string& session, std::function<void()> on_change)
+CentralWatch::CentralWatch(EventLoop& loop, const Settings& settings, const std::string& session,
+                           std::function<void()> on_change)
     : SessionWatch{loop, std::move(on_change)},
       poller_{loop,
               {settings.collector(), std::string{verdict::path} + session, settings.daemon_timeout,
@@ -15,12 +15,12 @@ CollectorWatch::CollectorWatch(EventLoop& loop, const Settings& settings,
                 word ? on_verdict(*word) : enter(State::unreachable, place + cause);
               }} {}
 
-void CollectorWatch::on_verdict(std::string_view word) {
-  // The collector lists the relay's sessions once a second.
+void CentralWatch::on_verdict(std::string_view word) {
+  // The central collector lists the relay's sessions once a second.
   constexpr Nanos time_to_be_listed = 3 * second;
   // After the network has been down, TCP may wait as long again, up to this, before it sends the
   // data that is held up. Until then the streams only seem stalled, and a new session would lose
-  // it.
+  // that data.
   constexpr Nanos longest_backoff = 2 * minute;
   const Nanos now = monotonic_now();
   if (const Nanos silence = elapsed(std::exchange(last_answer_, now), now); silence > 2 * second) {

@@ -6,27 +6,27 @@
 
 namespace clrtap::lttng {
 
-/// A central collector's answers to `GET /sessions/NAME`: the whole body is one of these.
+/// A verdict is a central collector's answer to `GET /sessions/NAME`, and is the whole body.
 namespace verdict {
 constexpr std::string_view path = "/sessions/";
 constexpr std::string_view reading = "reading";
-/// Being read, but it has gathered users, or has one without buffers.
+/// The session is being read, but should be renewed: many users have come, or one has no buffers.
 constexpr std::string_view crowded = "crowded";
 constexpr std::string_view stalled = "stalled";
-constexpr std::string_view waiting = "waiting";  // The collector cannot tell just now.
+constexpr std::string_view waiting = "waiting";  // The central collector cannot tell yet.
 constexpr std::string_view superseded = "superseded";
 constexpr std::string_view unknown = "unknown";
 }  // namespace verdict
 
-/// A collector answers a GET of this with the bytes of its relay's folder that each sender may use.
+/// A central collector answers a GET of this with how many bytes of ring each sender may use.
 constexpr std::string_view ring_share_path = "/ring-share";
 
-/// For a host that only sends. LTTng tells such a host neither that the relay has restarted nor
-/// that a buffer has stalled, so it asks the collector, once a second.
-class CollectorWatch final : public SessionWatch {
+/// Watches the session of a sender, by asking the central collector once a second. LTTng tells a
+/// sender neither that the relay has restarted nor that a buffer has stalled.
+class CentralWatch final : public SessionWatch {
  public:
-  CollectorWatch(EventLoop& loop, const Settings& settings, const std::string& session,
-                 std::function<void()> on_change);
+  CentralWatch(EventLoop& loop, const Settings& settings, const std::string& session,
+               std::function<void()> on_change);
 
  private:
   void on_verdict(std::string_view word);
