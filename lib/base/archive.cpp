@@ -35,8 +35,9 @@ std::uint64_t take_number(std::string_view& input) try {
   throw BadData{"a number is cut short"};
 }
 
-/// Makes a field of whatever `write` appends to `output`. protozero's nested writer will not do: it
-/// leaves out an empty message, which a list needs, and moves every message to fit its length.
+/// Wraps whatever `write` appends to `output` in a length-delimited field. protozero's nested
+/// writer is not used: it omits empty messages, which lists need, and moves every message to fit
+/// its length.
 void write_nested(std::string& output, Archive::Tag tag, const auto& write) {
   pbf_writer{output}.add_bytes(tag, "", 0);
   const std::size_t start = output.size();

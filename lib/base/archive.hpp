@@ -47,14 +47,14 @@ class Archive {
   /// Fields with consecutive tags, of which the first has `tag`.
   void fields(Tag tag, auto&&... values) { (field(tag++, values), ...); }
 
-  /// The same for fields that format 1 does not have.
+  /// Like fields(), for fields that were added after format 1.
   void added(Tag tag, auto&&... values) {
     if (is_tagged()) {
       fields(tag, values...);
     }
   }
 
-  /// Stands in for fields of these types that only format 1 has.
+  /// Skips fields of these types, which only format 1 has.
   template <class... T>
   void dropped() {
     if (!is_tagged()) {
@@ -68,11 +68,11 @@ class Archive {
     message(tag, Encoding::untagged, [&](Archive& numbers) { numbers.field(1, value); });
   }
 
-  /// For elements that the caller must make or find itself. `element` is called `size` times when
-  /// writing, and once for each stored element when reading.
+  /// A repeated field whose elements the caller creates or finds itself. `element` is called `size`
+  /// times when writing, and once for each stored element when reading.
   using Element = std::function<void(Archive& archive, std::size_t index)>;
   void list(Tag tag, std::size_t size, const Element& element);
-  /// The same where format 1 has no count, because the reader already knows `size`.
+  /// Like list(), where format 1 stores no count because the reader already knows `size`.
   void list_of_known_size(Tag tag, std::size_t size, const Element& element);
 
  private:
@@ -86,7 +86,7 @@ class Archive {
     value.second;
   } || requires(T& value, Archive& archive) { value.persist(archive); };
 
-  /// Makes `value` the whole of this archive's message.
+  /// Reads or writes `value` as the whole of this archive's message.
   template <class T>
   void content(T& value) {
     if constexpr (!is_message<T>) {
@@ -129,7 +129,8 @@ class Archive {
       number(tag, wide);
       value = static_cast<T>(wide);
     } else if (reading()) {
-      // It grows one by one, so that a false count runs out of input and not out of memory.
+      // The container grows one element at a time, so that a corrupt count exhausts the input, not
+      // the memory.
       value.clear();
       list(tag, 0, [&](Archive& one, std::size_t) { one.read_element(value); });
     } else {
@@ -154,7 +155,7 @@ class Archive {
   Encoding encoding_;
 };
 
-/// `value`, which has a `persist` method, as a message.
+/// Encodes `value`, which has a `persist` method, as a protobuf message.
 std::string encode(auto& value) {
   std::string bytes;
   Archive archive{&bytes};

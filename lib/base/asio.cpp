@@ -26,9 +26,10 @@ Task<> pause(asio::steady_timer& timer, Nanos span) {
 
 struct TcpClient::State : std::enable_shared_from_this<State> {
   State(asio::io_context& context, Nanos limit)
-      : socket{context}, resolver{context}, watchdog{context}, patience{limit} {}
+      : socket{context}, resolver{context}, watchdog{context}, timeout{limit} {}
 
-  /// One timer serves many operations: arming it for each would cost a system call.
+  /// Starts an operation's timeout. One watchdog timer serves many operations, because arming a
+  /// timer for each would cost a system call.
   void begin_operation() {
     started = monotonic_now();
     if (!watching) {
@@ -38,19 +39,20 @@ struct TcpClient::State : std::enable_shared_from_this<State> {
 
   void watch() {
     watching = true;
-    watchdog.expires_after(as_duration(patience / 4));
+    watchdog.expires_after(as_duration(timeout / 4));
     watchdog.async_wait([self = shared_from_this()](const boost::system::error_code&) {
       self->watching = false;
       if (self->started == never) {
         return;
       }
-      // Two looks in a row: after the loop itself was held up, the reply may be waiting already.
-      const bool overdue = elapsed(self->started, monotonic_now()) > self->patience * 3 / 4;
-      if (overdue && self->suspect == self->started) {
+      // An operation times out only when two checks in a row find it overdue. If the event loop
+      // itself was delayed, the reply may already be waiting at the first check.
+      const bool overdue = elapsed(self->started, monotonic_now()) > self->timeout * 3 / 4;
+      if (overdue && self->overdue_start == self->started) {
         self->fail(asio::error::timed_out);
         return;
       }
-      self->suspect = overdue ? self->started : never;
+      self->overdue_start = overdue ? self->started : never;
       self->watch();
     });
   }
@@ -73,15 +75,15 @@ struct TcpClient::State : std::enable_shared_from_this<State> {
   Tcp::socket socket;
   Tcp::resolver resolver;
   asio::steady_timer watchdog;
-  Nanos patience;
+  Nanos timeout;
   Nanos started = never;
-  Nanos suspect = never;
+  Nanos overdue_start = never;  // `started` of the operation that the last check found overdue.
   bool watching = false;
   boost::system::error_code failure;
 };
 
-TcpClient::TcpClient(asio::io_context& context, Nanos patience)
-    : state_{std::make_shared<State>(context, patience)} {}
+TcpClient::TcpClient(asio::io_context& context, Nanos timeout)
+    : state_{std::make_shared<State>(context, timeout)} {}
 
 TcpClient::~TcpClient() { close(); }
 
@@ -91,8 +93,8 @@ Task<> TcpClient::connect(Endpoint endpoint) {
   auto token = asio::redirect_error(asio::use_awaitable, error);
   const std::string port = std::to_string(endpoint.port);
   state.failure.clear();
-  // Asio looks up all names on one thread, where a numeric address must not wait behind a name
-  // whose server hangs.
+  // A numeric address bypasses the resolver. Asio resolves all names on one thread, so the address
+  // could otherwise wait behind a name whose DNS server hangs.
   std::vector<Tcp::endpoint> addresses{
       {asio::ip::make_address(endpoint.host, error), endpoint.port}};
   if (error) {

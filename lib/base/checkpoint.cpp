@@ -16,7 +16,8 @@ constexpr std::size_t checksum_at = section_start.size();
 constexpr std::size_t size_at = checksum_at + sizeof(std::uint64_t);
 constexpr std::size_t body_at = size_at + sizeof(std::uint32_t);
 
-/// In the order of the file. Each must still have a Section, if only one that drops its fields.
+/// Format 1's sections, in file order. Each must still have a Section to read it, even if that
+/// Section only drops the fields.
 constexpr std::array format_1_sections{"health", "processes", "app_sums", "graphite_slots",
                                        "lttng",  "central",   "incidents"};
 
@@ -26,7 +27,7 @@ void check_boot(std::string_view stored, std::string_view boot_id) {
   }
 }
 
-/// The state of each section that the file had, by name. A damaged section has none.
+/// The stored state of each of the file's sections, by name. Nullopt marks a damaged section.
 using States = std::map<std::string_view, std::optional<std::string_view>>;
 
 States find_sections(std::string_view file, std::string_view boot_id) {

@@ -21,14 +21,14 @@ class Archive;
 ///                    3: the names of all the file's sections, to tell a lost one from a new one
 ///                    4: the state, as the section's `persist` lists it
 ///
-/// A reader searches for the first 12 bytes, so it finds a section whatever became of those before.
-/// New fields and new sections need no new format, and unknown ones are passed over.
+/// A reader searches for a section's first 12 bytes, so damage to one section does not hide the
+/// next. New fields and sections need no new format: a reader skips those that it does not know.
 ///
 /// Format 1, of release 0.1.0, has one header without a size. Then come, untagged, the boot id and
 /// one string with the states of the sections in `format_1_sections`.
 namespace clrtap::checkpoint {
 
-/// A busy process takes about 10 kB.
+/// The size limit for reading a checkpoint, 2 GiB. A busy process takes about 10 kB.
 constexpr std::size_t max_size = std::size_t{2048} * 1024 * 1024;
 
 /// One module's part of the checkpoint. Any section can be lost while the others are restored, so

@@ -51,7 +51,7 @@ pid_t start_program(std::vector<std::string> words, Streams streams) {
 }
 
 std::optional<std::string> Child::poll() {
-  // Not reaped yet, so that its pid still names its group and no other.
+  // WNOWAIT leaves the child unreaped, so that its pid cannot be reused before its group is killed.
   siginfo_t end{};
   ::waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT);
   if (end.si_pid == 0) {

@@ -17,11 +17,11 @@ struct Streams {
   int errors = STDERR_FILENO;
 };
 
-/// Starts a program, found through PATH, with no shell. It gets a session of its own, so Ctrl-C
-/// passes it by and its pid names a group. Throws std::system_error.
+/// Starts a program, found through PATH, with no shell. The program gets its own session, so Ctrl-C
+/// does not reach it and its pid is also its process group's id. Throws std::system_error.
 pid_t start_program(std::vector<std::string> words, Streams streams);
 
-/// A program that has only so long. No method waits.
+/// A child process that poll() kills once it has run for `time_limit`. No method blocks.
 class Child {
  public:
   Child(std::vector<std::string> words, Streams streams, Nanos time_limit)
@@ -29,8 +29,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  /// Nothing while it runs. Then, once, what went wrong, which is empty for a success. The rest of
-  /// its group ends with it.
+  /// Returns nullopt while the child runs. Then kills the rest of the child's process group and
+  /// returns what went wrong, or empty text for success. Do not call poll() again after that.
   std::optional<std::string> poll();
 
  private:

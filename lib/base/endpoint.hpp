@@ -9,7 +9,7 @@ struct Endpoint {
   std::string host;  // A name, or an address without brackets.
   std::uint16_t port = 0;
 
-  /// The host as a URL has it.
+  /// The host as written in a URL: an IPv6 address is in brackets.
   [[nodiscard]] std::string url_host() const {
     return host.find(':') == std::string::npos ? host : "[" + host + "]";
   }

@@ -12,7 +12,8 @@ class io_context;
 
 namespace clrtap {
 
-/// The one thread that reads, counts and exports. It keeps Asio out of other headers.
+/// The event loop of the one thread that reads, counts and exports. This wrapper keeps Asio out of
+/// other headers.
 class EventLoop {
  public:
   EventLoop();
@@ -21,11 +22,12 @@ class EventLoop {
   boost::asio::io_context& context();
   /// Runs `task` on the loop. Any thread may call it.
   void post(std::function<void()> task);
-  /// Runs `task` now, and again after each span that it returns, until that is `never`.
+  /// Runs `task` repeatedly, starting at once. The task returns the delay until its next run, or
+  /// `never` to stop.
   void repeat(std::function<Nanos()> task);
   void on_signals(const std::vector<int>& signals, std::function<void(int)> handler);
   void run();
-  /// Runs until `done` says so, or for `limit` at most.
+  /// Runs until `done` returns true or `limit` has passed.
   void run_until(const std::function<bool()>& done, Nanos limit);
   void stop();
 

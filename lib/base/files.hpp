@@ -21,7 +21,7 @@ class FileDescriptor {
   ~FileDescriptor();
 
   [[nodiscard]] int get() const { return descriptor_; }
-  /// The caller takes over the duty to close it.
+  /// Gives up ownership: the caller must close the descriptor.
   int release() { return std::exchange(descriptor_, -1); }
   explicit operator bool() const { return descriptor_ >= 0; }
 
@@ -29,7 +29,8 @@ class FileDescriptor {
   int descriptor_;
 };
 
-/// Holds on to what is at `path`, even a socket, for is_at() to compare. Empty if nothing is there.
+/// Opens a handle (O_PATH) to whatever is at `path`, even a socket, for is_at() to compare. The
+/// handle is empty if nothing is there.
 FileDescriptor pin_file(const std::filesystem::path& path);
 
 /// Whether `path` still leads to the open file: it has not been removed, moved or replaced.
@@ -44,7 +45,8 @@ std::filesystem::path path_of(const FileDescriptor& file);
 /// The first `limit` bytes of a file, or nothing, with `errno` set, if it cannot be read.
 std::optional<std::string> read_file(const std::filesystem::path& path, std::size_t limit);
 
-/// Replaces a private file so that a reader, or a crash, finds either the old or the new content.
+/// Replaces a file atomically, with mode 0600. A reader sees either the old or the new content,
+/// even if this process crashes.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
 /// Where a symbolic link points, or nothing if it cannot be read.
@@ -53,8 +55,8 @@ std::optional<std::string> read_link(const std::filesystem::path& path);
 /// The value of an environment variable if it is an absolute path, and otherwise an empty path.
 std::filesystem::path path_from_environment(const char* variable);
 
-/// Raises this process's limit on open files to `wanted`, or as near as it may. Children inherit
-/// it.
+/// Raises this process's limit on open files to `wanted`, or to the hard limit if that is lower.
+/// Child processes inherit the new limit.
 void raise_file_limit(std::size_t wanted);
 
 /// Up to `size` bytes of an open file, from `offset`. Empty if it cannot be read.

@@ -15,6 +15,7 @@
 namespace clrtap::log {
 namespace {
 
+/// A longer line is truncated to this many bytes.
 constexpr std::size_t max_line_size = 2000;
 
 spdlog::level::level_enum to_spdlog(Level level) {
@@ -23,7 +24,8 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return levels.at(static_cast<std::size_t>(level));
 }
 
-/// systemd names the journal's stream by device and inode, because children inherit the variable.
+/// Whether standard error is the systemd journal. JOURNAL_STREAM being set is not enough, because
+/// children inherit it, so the device and inode in it are compared.
 bool standard_error_is_journal() {
   const char* stream = std::getenv("JOURNAL_STREAM");
   struct stat file{};
@@ -67,7 +69,7 @@ class FilteredSink final : public spdlog::sinks::base_sink<std::mutex> {
     std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
   }
 
-  /// One for each level, so that a flood of lesser lines cannot keep an error out.
+  /// One filter per level, so that a flood of less severe lines cannot crowd out an error.
   std::map<spdlog::level::level_enum, RepeatFilter> filters_;
   bool journal_ = standard_error_is_journal();
 };

@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <string_view>
 
-/// A narrow front for spdlog, whose headers are slow to compile.
+/// A thin wrapper around spdlog, whose headers are slow to compile.
 namespace clrtap::log {
 
 enum class Level : std::uint8_t { debug, info, warning, error };
 
-/// Sends lines to standard error, in the journal's form where that is the reader. Control
-/// characters are replaced, and repeated lines are held back (see RepeatFilter).
+/// Sends lines to standard error, with priority prefixes if that is the systemd journal. Control
+/// characters are replaced, and repeated lines are suppressed (see RepeatFilter).
 void start();
 /// Logs how many lines of each level have been dropped since the last call, if any.
 void report_dropped();

@@ -22,7 +22,7 @@ class ReceiveBuffer {
       bytes_.resize(std::max(bytes_.size(), wanted));
     }
     largest_ = std::max(largest_, wanted);
-    // No further than needed: whatever is read past this message may have to be moved.
+    // Offer only the space that is needed: bytes read past this message may have to be moved later.
     return {bytes_.data() + end_, begin_ + wanted - end_};
   }
 
@@ -36,7 +36,7 @@ class ReceiveBuffer {
     }
   }
 
-  /// Gives back the memory of large messages if there has been none since the last call.
+  /// Frees the buffer if it is empty and less than an eighth of it was needed since the last call.
   void shrink_if_idle() {
     if (end_ == 0 && largest_ < bytes_.size() / 8) {
       std::vector<char>{}.swap(bytes_);

@@ -9,12 +9,14 @@
 
 namespace clrtap {
 
-/// Lets each distinct log line through once a minute, and at most `max_lines` distinct ones.
+/// A rate limit for the log. Each distinct line passes once a minute. Beyond 200 distinct lines in
+/// a minute, new lines are dropped and counted.
 class RepeatFilter {
  public:
   static constexpr std::size_t max_lines = 200;
 
-  /// The text to log, which says how many copies were held back, or nothing.
+  /// Returns the text to log, with the number of repeats held back, or nullopt to suppress the
+  /// line.
   std::optional<std::string> pass(const std::string& line, Nanos now) {
     if (!seen_.contains(line) && !make_room(now)) {
       ++dropped_;
@@ -30,7 +32,7 @@ class RepeatFilter {
     return held_back == 0 ? line : line + " (and " + std::to_string(held_back) + " times before)";
   }
 
-  /// How many lines there was no room for, since the last call. No later line will mention them.
+  /// How many lines were dropped at the limit since the last call. No later line will mention them.
   std::uint64_t take_dropped() { return std::exchange(dropped_, 0); }
 
  private:

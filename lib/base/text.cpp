@@ -34,7 +34,7 @@ void assign_utf8_from_utf16(std::string& text, std::string_view bytes) {
   };
   Units next{bytes.data()};
   const Units end{bytes.data() + (bytes.size() / 2 * 2)};
-  text.resize(bytes.size() / 2 * 3);  // The most that a unit can become.
+  text.resize(bytes.size() / 2 * 3);  // A UTF-16 unit takes at most 3 bytes in UTF-8.
   char* written = text.data();
   while (next != end) {
     const utf::code_point code = utf::utf_traits<char16_t>::decode(next, end);

@@ -6,7 +6,8 @@
 
 namespace clrtap {
 
-/// Longest name kept from an app, in bytes. A Graphite node is a file name, so it must fit in 255.
+/// A name from an app is truncated to this many bytes. A Graphite node becomes a file name, which
+/// must fit in 255 bytes.
 constexpr std::size_t max_name_size = 200;
 
 /// Valid UTF-8 of at most `max_name_size` bytes: one bad byte in a label fails a whole scrape.
@@ -21,7 +22,7 @@ void assign_utf8_from_utf16(std::string& text, std::string_view bytes);
 /// The null-terminated list that exec and spawn take. It points into `words`.
 std::vector<char*> argument_vector(std::vector<std::string>& words);
 
-/// A number of bytes for a person, in decimal units: "0.5 kB", "12.3 MB", "1.0 GB".
+/// A human-readable size in decimal units: "0.5 kB", "12.3 MB", "1.0 GB".
 std::string size_text(double bytes);
 
 /// `name` as one part of a Graphite path or a file name: never empty, and only letters, digits, `_`

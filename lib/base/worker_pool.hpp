@@ -10,17 +10,19 @@ namespace clrtap {
 
 /// Runs jobs that are usually quick but may hang, such as a read from an app's file system.
 ///
-/// One WorkerThread takes them in turn. When every thread is stuck the pool starts another, so a
-/// job that hangs delays the rest only briefly. A job must own all that it touches.
+/// One WorkerThread runs the jobs in order. When every thread has been on its job for 20 ms, the
+/// pool starts another, so a job that hangs delays the rest only briefly. A job must own all the
+/// data that it uses, because it may outlive the pool.
 class WorkerPool {
  public:
-  /// With this many stuck, further jobs wait until one of those returns.
+  /// When this many threads are stuck, further jobs wait until one of them returns.
   static constexpr std::size_t max_threads = 256;
 
   explicit WorkerPool(EventLoop& loop);
 
-  /// `done` gets the job's result on the event loop, or a default one if the job threw. It is never
-  /// called once the pool has ended. `subject` is what the job is about, such as a pid.
+  /// Queues `job`. `done` is called on the event loop with the job's result, or with a default
+  /// value if the job threw, but never after the pool is destroyed. `subject` identifies what the
+  /// job is about, such as a pid.
   template <class Job, class Done>
   void run(std::uint64_t subject, Job job, Done done) {
     const auto result = std::make_shared<std::invoke_result_t<Job>>();
@@ -28,8 +30,8 @@ class WorkerPool {
         subject, [result, work = std::move(job)] { *result = work(); },
         [result, finish = std::move(done)] { finish(std::move(*result)); });
   }
-  /// Whether a job about `subject` waits or runs. Asking first keeps one subject that hangs from
-  /// taking all the threads.
+  /// Whether a job about `subject` is queued or running. Check this before run(), so that one
+  /// subject that hangs cannot take all the threads.
   [[nodiscard]] bool is_busy_with(std::uint64_t subject) const;
 
  private:

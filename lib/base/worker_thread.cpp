@@ -16,7 +16,7 @@ struct WorkerThread::Shared {
   Done done;
 
   void serve(const std::shared_ptr<Shared>& self) {
-    // A signal here would make a system call of the job fail.
+    // Block all signals: one delivered to this thread would interrupt the job's system calls.
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);

@@ -8,11 +8,11 @@
 
 namespace clrtap {
 
-/// Runs one blocking job at a time off the event loop. A job that never returns is abandoned when
-/// this object ends, so a job must own all that it touches.
+/// Runs one blocking job at a time off the event loop. The destructor abandons a job that is still
+/// running, so a job must own all the data that it uses.
 class WorkerThread {
  public:
-  /// Takes what the job threw, or empty text.
+  /// Receives the message of the job's exception, or empty text if the job succeeded.
   using Done = std::function<void(const std::string& error)>;
 
   explicit WorkerThread(EventLoop& loop);
@@ -21,7 +21,7 @@ class WorkerThread {
   /// `done` runs on the event loop. The thread must not be busy.
   void run(std::function<void()> job, Done done);
   [[nodiscard]] bool busy() const { return busy_since_ != never; }
-  /// `never` if it is idle.
+  /// When the current job started, or `never` if the thread is idle.
   [[nodiscard]] Nanos busy_since() const { return busy_since_; }
   [[nodiscard]] Nanos busy_for() const { return elapsed(busy_since_, monotonic_now()); }
 

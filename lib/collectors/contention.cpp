@@ -34,7 +34,7 @@ void ContentionCollector::on(const Origin& origin, const clr::ContentionStop& st
     return;  // One of the runtime's own locks, which Monitor.LockContentionCount leaves out too.
   }
   count_.add(origin.time);
-  // No wait can be longer than the clock has run. This also turns away NaN.
+  // A reported wait that is negative, NaN or longer than the clock has run is not used.
   const bool has_duration =
       stop.wait_nanoseconds >= 0 && stop.wait_nanoseconds < static_cast<double>(origin.time);
   if (has_duration || (start && origin.follows(*start))) {

@@ -21,7 +21,9 @@ class ContentionCollector final : public Collector {
   Counters count_;
   Counters time_;
   Histograms duration_;
-  Pending<Nanos> starts_;  // Only recordings have starts, and they are read in order.
+  /// When each thread began to wait. Not saved in the checkpoint: only recordings have start
+  /// events.
+  Pending<Nanos> starts_;
 };
 
 }  // namespace clrtap::collectors

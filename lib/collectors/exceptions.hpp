@@ -10,8 +10,9 @@ extern const Metric exceptions;
 extern const Metric exceptions_by_type;
 extern const Metric exceptions_by_method;
 
-/// Counts catches, which are safe to trace. Where the same source has the throws too, it counts
-/// those, and only such catches as have no throw: the runtime drops some throw events.
+/// Counts exceptions by their catch events, which are safe to trace. If the same source also has
+/// throw events, it counts the throws, plus each catch whose throw is missing, because the runtime
+/// drops some throw events.
 class ExceptionCollector final : public Collector {
  public:
   static constexpr Family family = Family::exceptions;
@@ -32,6 +33,7 @@ class ExceptionCollector final : public Collector {
  private:
   Counters total_;
   metrics::NamedCounters by_type_;
+  /// The threads that have thrown an exception and not yet caught it.
   Pending<bool> in_flight_;
 };
 

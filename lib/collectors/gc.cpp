@@ -73,7 +73,9 @@ void GcCollector::count(Nanos time, const clr::GcStart& start) {
 
 void GcCollector::on(const Origin& origin, const clr::GcStart& start) {
   if (start.number <= last_number_ && origin.time < last_number_time_) {
-    return;  // From a stream that had stalled. Its end was counted, or else it counts as missed.
+    // A late event from a stalled stream. The collection is already counted, by its GcEnd or as
+    // missed.
+    return;
   }
   count(origin.time, start);
   if (start.kind == gc_labels::background_kind) {
@@ -84,8 +86,8 @@ void GcCollector::on(const Origin& origin, const clr::GcStart& start) {
 
 void GcCollector::on(const Origin& origin, const clr::GcEnd& end) {
   last_time_.set(origin.time, origin.time);
-  // The start is missing for the first collection that a new session sees, and for all those of an
-  // app without EnableEventLog.
+  // A stand-in for GcStart, which is missing for the first collection that a new session sees, and
+  // for every collection of an app without EnableEventLog.
   const clr::GcStart unseen{{}, end.number, end.generation, gc_labels::unknown, gc_labels::unknown};
   if (end.number == background_number_) {
     if (background_start_ == never) {

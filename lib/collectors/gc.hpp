@@ -7,7 +7,7 @@ namespace clrtap::collectors {
 extern const Metric collections;
 extern const Metric collections_by_reason;
 
-/// Counts each collection once, by its number.
+/// Counts each garbage collection once, using the runtime's numbering to detect repeats and gaps.
 class GcCollector final : public Collector {
  public:
   static constexpr Family family = Family::gc;
@@ -34,8 +34,8 @@ class GcCollector final : public Collector {
   std::uint32_t last_number_ = 0;
   Nanos last_number_time_ = 0;
   std::uint32_t background_number_ = 0;
-  Nanos background_start_ =
-      never;  // Stays `never` for one that is known only from a skipped number.
+  /// `never` if the background collection is known only from a skipped number.
+  Nanos background_start_ = never;
 };
 
 }  // namespace clrtap::collectors

@@ -2,7 +2,7 @@
 
 #include "collectors/collector.hpp"
 
-/// Label values that the GC's collectors share, in the order of the runtime's enums.
+/// The label values that the GC metrics share, in the order of the runtime's enums.
 namespace clrtap::collectors::gc_labels {
 
 inline constexpr auto generations = label_values("gen0", "gen1", "gen2");
@@ -16,7 +16,7 @@ inline constexpr auto kinds = label_values("blocking", "background", "foreground
 inline constexpr std::array by_generation{Label{"gc_heap_generation", generations}};
 
 constexpr std::uint32_t background_kind = 1;
-/// Past the end of every list, and so its last value.
+/// An index past the end of every list above. Such an index selects the list's last value.
 constexpr std::uint32_t unknown = 255;
 
 }  // namespace clrtap::collectors::gc_labels

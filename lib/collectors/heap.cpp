@@ -81,24 +81,25 @@ void HeapCollector::on(const Origin& origin, const clr::HeapStats& stats) {
 
 void HeapCollector::on(const Origin& origin, const clr::GlobalHeapHistory& history) {
   gen0_budget_.set(origin.time, history.gen0_budget * history.heaps);
-  if (history.memory_load_percent != 0) {  // Zero means that this collection did not look.
+  // Zero means that the GC did not measure the load this time.
+  if (history.memory_load_percent != 0) {
     memory_load_.set(origin.time, history.memory_load_percent);
   }
   history_time_ = origin.time;
-  heaps_to_come_ = history.heaps;
+  heaps_remaining_ = history.heaps;
   free_space_ = {};
 }
 
 void HeapCollector::on(const Origin& origin, const clr::PerHeapHistory& history) {
-  if (heaps_to_come_ == 0 || !origin.follows(history_time_)) {
+  if (heaps_remaining_ == 0 || !origin.follows(history_time_)) {
     return;
   }
-  --heaps_to_come_;
+  --heaps_remaining_;
   for (std::uint32_t part = 0; part < std::min<std::size_t>(history.count, free_space_.size());
        ++part) {
     free_space_[part] +=
         history.after[part].free_list.value + history.after[part].free_objects.value;
-    if (heaps_to_come_ == 0) {
+    if (heaps_remaining_ == 0) {
       fragmentation_.set(origin.time, free_space_[part], {part});
     }
   }
@@ -112,7 +113,7 @@ void HeapCollector::on(const Origin& origin, const clr::GcDynamic& event) {
 }
 
 void HeapCollector::persist_state(Archive& archive) {
-  archive.fields(1, history_time_, heaps_to_come_, free_space_);
+  archive.fields(1, history_time_, heaps_remaining_, free_space_);
 }
 
 }  // namespace clrtap::collectors

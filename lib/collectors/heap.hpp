@@ -6,7 +6,7 @@ namespace clrtap::collectors {
 
 extern const Metric heap_size;
 
-/// The state of the heap after the last collection. Absent until there has been one.
+/// Reports the heap's state after the last collection. The series are absent until the first one.
 class HeapCollector final : public Collector {
  public:
   static constexpr Family family = Family::gc;
@@ -28,9 +28,10 @@ class HeapCollector final : public Collector {
   Gauges pinned_;
   Gauges handles_;
 
-  /// One thread writes the global history and then one for each heap, and they are summed here.
+  /// State for summing free space over all heaps. After a collection, one thread writes a
+  /// GlobalHeapHistory event and then a PerHeapHistory event for each heap.
   Nanos history_time_ = never;
-  std::uint32_t heaps_to_come_ = 0;
+  std::uint32_t heaps_remaining_ = 0;
   std::array<std::uint64_t, clr::generation_count> free_space_{};
 };
 

@@ -26,7 +26,8 @@ constexpr Metric compilation_time{
     .help = "Time spent compiling, over all threads (MethodJittingStarted to MethodLoad).",
     .unit = Unit::nanoseconds};
 
-/// Compiling one method can run a constructor that needs another, so the thread is not enough.
+/// The key that pairs a compilation's start with its end. The thread alone is not enough: compiling
+/// one method can run a constructor that compiles another on the same thread.
 std::uint64_t compilation_key(const Origin& origin, std::uint64_t method) {
   return method ^ (std::uint64_t{origin.thread} << 42U);
 }

@@ -92,8 +92,8 @@ void PauseCollector::on(const Origin& origin, const clr::SuspendEnd& /*end*/) {
 }
 
 void PauseCollector::on(const Origin& /*origin*/, const clr::GcStart& start) {
-  // A later start in the same suspension does the work: the short collection that precedes a
-  // background one, or the full one that follows a provisional one.
+  // If a suspension has two GcStart events, the second collection causes the pause: the short one
+  // that precedes a background collection, or the full one that follows a provisional one.
   if (Suspension* suspension = open_.find(suspending_thread_)) {
     suspension->collection = start;
   }
@@ -127,7 +127,7 @@ void PauseCollector::on(const Origin& origin, const clr::RestartEnd& /*restart*/
 }
 
 void PauseCollector::end_gc_pause(const Origin& origin, const Suspension& suspension) {
-  // A thread may have begun while another's pause was still on; that time is counted already.
+  // A thread may begin to suspend during another thread's pause. The overlap is already counted.
   const Nanos begin = last_pause_end_ <= origin.time ? std::max(suspension.begin, last_pause_end_)
                                                      : suspension.begin;
   const Nanos length = origin.time - begin;

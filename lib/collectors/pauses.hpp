@@ -8,8 +8,9 @@ namespace clrtap::collectors {
 extern const Metric pause_time;
 extern const Metric any_pause_duration;
 
-/// Times each suspension of the runtime, from SuspendEEBegin to RestartEEEnd on the same thread,
-/// and charges it once: to the collection that starts inside it, whichever thread announces that.
+/// Times each suspension of the runtime, from SuspendEEBegin to RestartEEEnd on the same thread. A
+/// GC pause is attributed to the one collection that starts during it, whichever thread reports
+/// that start.
 class PauseCollector final : public Collector {
  public:
   static constexpr Family family = Family::gc;
@@ -31,7 +32,7 @@ class PauseCollector final : public Collector {
     Nanos begin = 0;
     Nanos suspended = 0;
     std::uint32_t reason = 0;
-    clr::GcStart collection;  // Its number is zero until there is one.
+    clr::GcStart collection;  // `collection.number` is zero until a collection is seen.
     void persist(Archive& archive);
   };
 
@@ -44,11 +45,12 @@ class PauseCollector final : public Collector {
   Counters other_count_;
   Counters other_time_;
 
-  /// Several at once, because the begin event comes before the thread takes the lock to suspend.
+  /// The unfinished suspensions, by thread. There can be several, because a thread writes
+  /// SuspendEEBegin before it takes the suspension lock.
   Pending<Suspension> open_;
   std::uint32_t suspending_thread_ = 0;
   Nanos last_pause_end_ = 0;
-  Suspension background_;  // The one that started the running background collection.
+  Suspension background_;  // The suspension that started the running background collection.
 };
 
 }  // namespace clrtap::collectors

@@ -8,8 +8,8 @@
 
 namespace clrtap::collectors {
 
-/// Starts that wait for their ends, by thread. Few are open at once; those whose ends never come
-/// are pushed out, oldest first.
+/// Holds start events until their end events arrive, usually keyed by thread. Few are open at once,
+/// but an end can be lost, so at 256 entries a new start evicts the oldest.
 template <class Start>
 class Pending {
  public:

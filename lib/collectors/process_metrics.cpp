@@ -32,7 +32,7 @@ void ProcessMetrics::read(const metrics::Reading& reading, Supply supply,
 void ProcessMetrics::persist(Archive& archive) {
   const auto all = std::apply(
       [](auto&... each) { return std::array{static_cast<Collector*>(&each)...}; }, collectors_);
-  // Tag 1 is Process's own.
+  // Tag 1 of this message is used by process::Process.
   archive.list(2, all.size(), [&](Archive& entry, std::size_t index) {
     if (index < all.size()) {
       all[index]->persist_series(entry);

@@ -35,7 +35,7 @@ class ProcessMetrics {
   }
 
   PauseCollector& pauses() { return std::get<PauseCollector>(collectors_); }
-  /// `usage` is nothing for a process that is not in /proc.
+  /// `usage` is nullopt for a process that is not in /proc.
   void on_usage(const std::optional<inspect::Usage>& usage, Nanos now);
 
   void read(const metrics::Reading& reading, Supply supply, std::vector<metrics::Sample>& samples);
@@ -55,7 +55,7 @@ class ProcessMetrics {
 
   void for_each(const std::function<void(Family, Collector&)>& visit);
 
-  /// A checkpoint stores them in this order, so add new ones at the end.
+  /// A checkpoint stores the collectors in this order, so add new ones at the end.
   using Collectors =
       std::tuple<GcCollector, PauseCollector, HeapCollector, AllocationCollector,
                  AllocationByTypeCollector, ExceptionCollector, ExceptionsByMethodCollector,

@@ -41,7 +41,8 @@ constexpr Metric active_timers{
     .kind = Kind::gauge,
     .help = "Timers that are set to fire, polled each second. Needs diagnostics."};
 
-constexpr Nanos poll_patience = 15 * second;
+/// The polled gauges are dropped when no polled counter has arrived for this long.
+constexpr Nanos poll_timeout = 15 * second;
 
 }  // namespace
 
@@ -63,7 +64,7 @@ void ThreadPoolCollector::on(const Origin& origin, const clr::PoolAdjustment& ad
 }
 
 void ThreadPoolCollector::on(const Origin& origin, const clr::PolledCounter& counter) {
-  const bool is_count = counter.value >= 0 && counter.value < 1e15;  // NaN is not.
+  const bool is_count = counter.value >= 0 && counter.value < 1e15;  // False for NaN.
   if (!is_count) {
     return;
   }
@@ -83,7 +84,7 @@ void ThreadPoolCollector::on(const Origin& origin, const clr::PolledCounter& cou
 }
 
 void ThreadPoolCollector::expire(Nanos now) {
-  if (elapsed(last_poll_, now) > poll_patience) {
+  if (elapsed(last_poll_, now) > poll_timeout) {
     threads_.clear();
     queue_length_.clear();
     timers_.clear();

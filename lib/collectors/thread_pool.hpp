@@ -4,8 +4,8 @@
 
 namespace clrtap::collectors {
 
-/// Nothing starts at zero until an event has come: without a diagnostics session, current runtimes
-/// send none of these.
+/// Reports the thread pool and timers. No series starts at zero before an event has arrived,
+/// because current runtimes send these events only to a diagnostics session.
 class ThreadPoolCollector final : public Collector {
  public:
   static constexpr Family family = Family::thread_pool;
@@ -14,7 +14,7 @@ class ThreadPoolCollector final : public Collector {
   void on(const Origin& origin, const clr::PoolWorkers& workers);
   void on(const Origin& origin, const clr::PoolAdjustment& adjustment);
   void on(const Origin& origin, const clr::PolledCounter& counter);
-  /// Drops the gauges that only polling keeps true, if that has stopped by `now`.
+  /// Drops the polled gauges if the last poll was over 15 s before `now`, as they would be stale.
   void expire(Nanos now);
   void persist_state(Archive& archive) override;
 

@@ -13,7 +13,7 @@ class UsageCollector final : public Collector {
   static constexpr Family family = Family::process;
   explicit UsageCollector(const Settings& settings);
 
-  /// `usage` is nothing for a process that has gone, which holds no memory and has no threads.
+  /// `usage` is nullopt once the process has ended. Its memory and thread gauges are then dropped.
   void update(Nanos now, const std::optional<inspect::Usage>& usage);
 
  private:

@@ -10,11 +10,13 @@
 namespace clrtap::inspect {
 namespace {
 
-/// The main thread and one of LTTng-UST's. The runtime has several more.
-constexpr std::uint64_t fewest_threads = 2;
-/// The runtime and LTTng start theirs before any code of the app has run.
-constexpr std::size_t first_threads = 16;
-/// Long enough for a new process's first events to have been read.
+/// A process with fewer threads is skipped. A traced process has at least the main thread and one
+/// of LTTng-UST's, and the runtime adds several more.
+constexpr std::uint64_t min_threads = 2;
+/// Only this many threads' names are read. The runtime and LTTng start their threads before any of
+/// the app's code runs.
+constexpr std::size_t max_threads_read = 16;
+/// A younger process is not counted as untraced, because its first events may not have been read.
 constexpr Nanos settling_time = 10 * second;
 
 std::optional<BridgeStatus> parse_bridge_status(std::string_view name) {
@@ -51,7 +53,7 @@ bool is_frozen(std::string_view line) {
 
 std::optional<Sighting> sight(std::uint32_t pid) {
   const auto usage = Procfs{}.usage(pid);
-  if (!usage || usage->threads < fewest_threads) {
+  if (!usage || usage->threads < min_threads) {
     return std::nullopt;
   }
   const std::vector<std::uint32_t> pids = status_numbers(pid, "NSpid");
@@ -64,7 +66,7 @@ std::optional<Sighting> sight(std::uint32_t pid) {
                    .user = users[1],  // LTTng goes by the effective user.
                    .contained = pids.size() > 1,
                    .started = usage->started};
-  for (const std::uint32_t thread : ids_in(proc_folder(pid) / "task", first_threads)) {
+  for (const std::uint32_t thread : ids_in(proc_folder(pid) / "task", max_threads_read)) {
     const std::string name = thread_name(pid, thread);
     if (process.bridge_thread == 0 && parse_bridge_status(name)) {
       process.bridge_thread = thread;
@@ -123,18 +125,19 @@ bool is_ignored(const Description& description, const std::vector<Rule>& rules) 
 std::size_t count_untraced(const std::set<clr::ProcessKey>& traced,
                            const std::vector<Rule>& rules) {
   const Procfs procfs;
-  std::multiset<std::pair<bool, std::uint32_t>> unclaimed;
+  std::multiset<std::pair<bool, std::uint32_t>> unmatched;
   for (const clr::ProcessKey& key : traced) {
-    unclaimed.emplace(key.pid_namespace != 0 && key.pid_namespace != procfs.own_namespace(),
+    unmatched.emplace(key.pid_namespace != 0 && key.pid_namespace != procfs.own_namespace(),
                       key.pid);
   }
   std::size_t count = 0;
   for (const Sighting& process : find_dotnet_processes(false)) {
-    // Another user's namespace cannot be read, and most containers' apps are pid 1. So each traced
-    // process vouches for one with its pid, and only for one that has loaded LTTng.
-    const auto match = unclaimed.find({process.contained, process.inner_pid});
-    if (match != unclaimed.end() && (process.has_lttng || !process.contained)) {
-      unclaimed.erase(match);
+    // The match is approximate: another user's pid namespace cannot be read, and most containers'
+    // apps are pid 1. So each traced process accounts for one process with the same pid, which in a
+    // container must also have loaded LTTng.
+    const auto match = unmatched.find({process.contained, process.inner_pid});
+    if (match != unmatched.end() && (process.has_lttng || !process.contained)) {
+      unmatched.erase(match);
     } else if (elapsed(process.started, monotonic_now()) >= settling_time &&
                (rules.empty() || !is_ignored(procfs.describe(process.pid), rules))) {
       ++count;

@@ -12,24 +12,26 @@
 
 namespace clrtap::inspect {
 
+/// What any user can read about a process in /proc.
 struct Sighting {
   std::uint32_t pid = 0;
-  std::uint32_t inner_pid = 0;  // As the process itself sees it.
+  std::uint32_t inner_pid = 0;  // The pid in the process's own pid namespace.
   std::uint32_t user = 0;
   bool contained = false;  // In a pid namespace below ours.
   bool is_dotnet = false;  // By the names of its threads.
   bool has_lttng = false;
-  std::uint32_t bridge_thread = 0;  // Zero if it has not loaded the bridge.
+  std::uint32_t bridge_thread = 0;  // Zero if the process has not loaded the bridge.
   Nanos started = 0;
 };
 
-/// Nothing if the process has ended, or has too few threads to hold .NET or LTTng-UST.
+/// Reads a process's Sighting. Returns nullopt if the process has ended, or has too few threads to
+/// be running .NET or LTTng-UST.
 std::optional<Sighting> sight(std::uint32_t pid);
 
-/// What the name of the bridge's thread says. See bridge/status.hpp.
+/// The status that the bridge publishes in its thread's name. See bridge/status.hpp.
 struct BridgeStatus {
   std::optional<bridge::Trouble> trouble;
-  std::uint32_t heartbeat_id = 0;  // Only without a trouble.
+  std::uint32_t heartbeat_id = 0;  // Set only if `trouble` is empty.
 };
 /// Nothing if the process has no bridge, or has ended.
 std::optional<BridgeStatus> bridge_status(const Sighting& process);
@@ -38,9 +40,10 @@ std::optional<BridgeStatus> bridge_status(const Sighting& process);
 /// of a paused container is.
 bool is_paused(std::uint32_t pid);
 
-/// A process counts if the runtime has named one of its threads, or its program is `dotnet`. Before
-/// .NET 5 no thread is named, so an app with a launcher of its own is found only by `by_mappings`,
-/// which is slower and needs the right to read them.
+/// Lists the processes that have a thread named by the runtime or the bridge, or whose program is
+/// `dotnet`. Runtimes before .NET 5 name no threads, so an app with its own launcher is found only
+/// with `by_mappings`. That searches each process's memory map for the runtime, which is slower and
+/// needs the right to read the map.
 std::vector<Sighting> find_dotnet_processes(bool by_mappings);
 
 Traits traits_with_user(const Description& description);

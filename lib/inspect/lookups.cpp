@@ -29,7 +29,8 @@ std::optional<std::string> Lookups::user_name(std::uint32_t user) {
   }
   User& known = users_[user];
   if (monotonic_now() >= known.ask_again_at && !user_finders_.is_busy_with(user)) {
-    // An earlier name serves meanwhile. An earlier number does not: the user may be a new one.
+    // A cached name stays in use during the lookup. A cached number, which meant "no such user",
+    // does not, because the user may have been created since.
     if (known.name == std::to_string(user)) {
       known.name.reset();
     }

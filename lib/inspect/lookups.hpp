@@ -10,9 +10,9 @@
 
 namespace clrtap::inspect {
 
-/// Finds out, off the event loop, those facts of a local process that can take for ever to get.
-/// A command line is read from the process's memory, which is locked while that process waits for a
-/// file server, and a user's name may come from a directory server.
+/// Looks up, off the event loop, the facts about a local process whose lookup can hang. A command
+/// line is read from the process's memory, which is locked while that process waits for a file
+/// server, and a user's name may come from a directory server.
 class Lookups {
  public:
   /// `procfs` must outlive this object.
@@ -21,12 +21,13 @@ class Lookups {
 
   [[nodiscard]] const Procfs& procfs() const { return procfs_; }
 
-  /// `done` gets nothing if the pid is no longer that of the process that started at `start_ticks`.
+  /// Describes a process. `done` gets nullopt if the pid has been reused, that is, if its process
+  /// did not start at `start_ticks`.
   void describe(std::uint32_t pid, std::uint64_t start_ticks,
                 std::function<void(std::optional<Description>)> done);
 
-  /// The user's name, or the number if the user has none. Nothing if that is not known yet: then a
-  /// lookup is started, and `on_user_found` says when to ask again.
+  /// The user's name, or the uid as text if the user has no name. If that is not known yet, starts
+  /// a lookup and returns nullopt; `on_user_found` is called when the answer is ready.
   std::optional<std::string> user_name(std::uint32_t user);
   std::function<void()> on_user_found = [] {};
 
@@ -38,7 +39,7 @@ class Lookups {
 
   const Procfs& procfs_;
   std::map<std::uint32_t, User> users_;
-  // Apart, so that however many of one kind hang, the other kind still gets its answers.
+  // Separate pools, so that hung lookups of one kind cannot block the other kind.
   WorkerPool describers_;
   WorkerPool user_finders_;
 };

@@ -11,7 +11,7 @@
 namespace clrtap::inspect {
 namespace {
 
-/// What `dotnet build` and the like are called: their entry assembly is itself named "dotnet".
+/// The app name for SDK commands such as `dotnet build`, whose entry assembly is named "dotnet".
 constexpr std::string_view sdk_name = "dotnet-sdk";
 
 std::string app_name(std::string_view name) {
@@ -52,7 +52,7 @@ std::string app_of_process(const Description& description) {
 }
 
 std::string app_of_command_line(std::string_view line) {
-  // On Windows, the host looks like an assembly too.
+  // In a trace from Windows, the host dotnet.exe would be mistaken for the app's assembly.
   static const RE2 host{R"(^.*[/\\]dotnet\.exe\x22? )"};
   static const RE2 assembly{R"(([^/\\ \x22]+)\.(?:dll|exe)\x22?(?: |$))"};
   static const RE2 program{R"(^(?:[^ ]*/)?([^/ ]+))"};
@@ -108,7 +108,7 @@ std::string gc_mode(const clr::RuntimeStart& start) {
   constexpr std::uint32_t concurrent = 0x1;
   constexpr std::uint32_t server = 0x1000;
   if (start.version[0] < 5) {
-    return {};  // The flags are always zero.
+    return {};  // Before .NET 5, the startup flags are always zero.
   }
   return fmt::format("{}{}", (start.startup_flags & server) != 0 ? "server" : "workstation",
                      (start.startup_flags & concurrent) != 0 ? "_concurrent" : "");

@@ -1,6 +1,7 @@
 #pragma once
 
-// Each function returns empty text where it cannot tell.
+// Derives a process's app name and other labels. A function returns empty text if the answer is
+// unknown.
 
 #include <optional>
 #include <string>
@@ -15,10 +16,11 @@ namespace clrtap::inspect {
 /// "Shop.Api" for `dotnet /srv/Shop.Api.dll` and for `/srv/Shop.Api`.
 std::string app_of_process(const Description& description);
 
-/// The same from one string, in which a space inside an argument cannot be told from one between.
+/// Like app_of_process(), for a command line in one string, where a space inside an argument looks
+/// the same as a space between arguments.
 std::string app_of_command_line(std::string_view line);
 
-/// All but the user.
+/// The process's traits, without the user's name, whose lookup can hang.
 Traits traits_of(const Description& description);
 
 /// "Shop.Api" for "Shop.Api, Version=1.0.0.0, ...". Empty for the framework's own assemblies.
@@ -26,20 +28,20 @@ std::string app_of_assembly(std::string_view full_name);
 
 /// The innermost systemd service in the text of /proc/PID/cgroup.
 std::string unit_in(const std::string& control_groups);
-/// The first 12 digits of a container's id in the same, as Docker shows it.
+/// The container's id in the text of /proc/PID/cgroup, cut to 12 digits as Docker shows it.
 std::string container_in(const std::string& control_groups);
 
 /// "8.0.15" for ".../Microsoft.NETCore.App/8.0.15/libcoreclr.so".
 std::string version_in_path(const std::string& runtime_library);
 std::string runtime_version(const clr::RuntimeStart& start);
-/// 8 for "8.0.15". Zero if it cannot tell.
+/// 8 for "8.0.15". Zero if the version is unknown.
 unsigned major_version(const std::string& version);
 std::string gc_mode(const clr::RuntimeStart& start);
 
-/// The user's name on this host, or the number if the user has none. Nothing if the lookup failed
-/// and a later one may succeed. It can hang, so the daemon calls it only off the event loop.
+/// The user's name on this host, or the uid as text if the user has no name. Nullopt after a
+/// temporary failure. The lookup can hang, so the daemon calls this only off the event loop.
 std::optional<std::string> try_user_name(std::uint32_t user);
-/// The same, with the number for a failure too.
+/// Like try_user_name(), but returns the uid as text after a failure too.
 std::string user_name(std::uint32_t user);
 
 }  // namespace clrtap::inspect

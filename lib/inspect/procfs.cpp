@@ -14,7 +14,7 @@
 namespace clrtap::inspect {
 namespace {
 
-/// A command line or a list of mappings is cut here.
+/// A longer file in /proc, such as a command line or a memory map, is truncated to 1 MiB.
 constexpr std::size_t max_file_size = std::size_t{1024} * 1024;
 
 std::uint64_t leading_number(std::string_view text) {
@@ -38,13 +38,14 @@ std::optional<std::uint64_t> namespace_of(const std::filesystem::path& process) 
   return link ? std::optional{leading_number(link->substr(link->find('[') + 1))} : std::nullopt;
 }
 
-/// /proc counts start times on a clock that, unlike the events', runs while the machine sleeps.
+/// How long the machine has been suspended since boot. Start times in /proc include that time, and
+/// event times do not.
 Nanos time_asleep() {
   timespec boot{};
   ::clock_gettime(CLOCK_BOOTTIME, &boot);
   const Nanos since_boot =
       (static_cast<Nanos>(boot.tv_sec) * second) + static_cast<Nanos>(boot.tv_nsec);
-  // Rounded so that it holds still, and upwards so that no start seems later than it was.
+  // Rounded to 10 ms so that calls agree, and upwards so that no start seems later than it was.
   constexpr Nanos step = 10 * millisecond;
   return (elapsed(monotonic_now(), since_boot) + step - 1) / step * step;
 }
@@ -148,7 +149,7 @@ std::vector<std::uint32_t> Procfs::pids() const { return ids_in("/proc", SIZE_MA
 std::vector<std::uint32_t> Procfs::threaded_pids() const {
   std::vector<std::uint32_t> found = pids();
   std::erase_if(found, [](std::uint32_t pid) {
-    // The folder has a link for each thread, and two of its own.
+    // The task folder's link count is 2 plus the number of threads.
     std::error_code hidden;
     return std::filesystem::hard_link_count(proc_folder(pid) / "task", hidden) <= 3;
   });
@@ -168,9 +169,10 @@ std::optional<clr::ProcessKey> Procfs::key_of(std::uint32_t pid) const {
 }
 
 bool Procfs::may_have_lttng(std::uint32_t pid) const {
-  // Its listeners, named like "dotnet-ust", start as the runtime loads, and so are listed early.
-  constexpr std::size_t first_threads = 64;
-  const std::vector<std::uint32_t> threads = ids_in(proc_folder(pid) / "task", first_threads);
+  // LTTng-UST's listener threads, named like "dotnet-ust", start as the runtime loads, so they are
+  // among the first threads listed.
+  constexpr std::size_t max_threads_read = 64;
+  const std::vector<std::uint32_t> threads = ids_in(proc_folder(pid) / "task", max_threads_read);
   return threads.empty() || std::ranges::any_of(threads, [pid](std::uint32_t thread) {
            return thread_name(pid, thread).ends_with("-ust");
          });

@@ -14,11 +14,11 @@ namespace clrtap::inspect {
 /// The kernel's fixed inode for the first pid namespace, from which every process is visible.
 constexpr std::uint64_t initial_namespace = 0xEFFFFFFC;
 
-/// Differs after each boot, which also restarts the monotonic clock.
+/// The kernel's boot id, which changes at each boot, when the monotonic clock also restarts.
 std::string boot_id();
 
 std::filesystem::path proc_folder(std::uint32_t pid);
-/// A file in that folder. Empty if it cannot be read.
+/// The content of /proc/PID/`file`, or empty text if the file cannot be read.
 std::string read_proc(std::uint32_t pid, const std::string& file);
 /// The numbers that name the first `limit` entries of a folder in /proc, lowest first.
 std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size_t limit);
@@ -26,7 +26,7 @@ std::vector<std::uint32_t> ids_in(const std::filesystem::path& folder, std::size
 std::vector<std::uint32_t> status_numbers(std::uint32_t pid, const std::string& heading);
 std::string thread_name(std::uint32_t pid, std::uint32_t thread);
 
-/// What names a running process. Parts that may not be read are empty.
+/// The facts from which a running process is named. Those that cannot be read are empty.
 struct Description {
   std::vector<std::string> arguments;
   std::string executable;
@@ -35,7 +35,7 @@ struct Description {
   std::uint32_t user = clr::Origin::unknown_user;
 };
 
-/// The processes that this one can see, by their pids as it sees them.
+/// Reads /proc. Pids are those of clrtap's own pid namespace.
 ///
 /// describe() and temporary_folder() read a process's memory, and hang while that process is stuck
 /// in a file system. The daemon calls them only off the event loop.
@@ -51,19 +51,20 @@ class Procfs {
   [[nodiscard]] bool is_hidden(std::uint32_t pid) const;
   [[nodiscard]] Description describe(std::uint32_t pid) const;
   [[nodiscard]] std::vector<std::uint32_t> pids() const;
-  /// Those with several threads, as every .NET process has. This leaves out a process that is stuck
-  /// in exec(), most of whose files in /proc would hang a reader.
+  /// The pids of processes with several threads, which every .NET process has. This leaves out a
+  /// process that is stuck in exec(), most of whose files in /proc would hang a reader.
   [[nodiscard]] std::vector<std::uint32_t> threaded_pids() const;
-  /// How its events name it. Nothing for another user's container, without CAP_SYS_PTRACE.
+  /// The key by which the process's events identify it. Nullopt for a process in another user's
+  /// container, unless clrtap has CAP_SYS_PTRACE.
   [[nodiscard]] std::optional<clr::ProcessKey> key_of(std::uint32_t pid) const;
-  /// False only if it is known to have no thread of LTTng-UST's.
+  /// False only if the process is known to have no LTTng-UST thread.
   [[nodiscard]] bool may_have_lttng(std::uint32_t pid) const;
-  /// The way into its own $TMPDIR. Nothing if this user may not look.
+  /// The path to the process's $TMPDIR through /proc/PID/root. Nullopt if access is denied.
   [[nodiscard]] std::optional<std::filesystem::path> temporary_folder(std::uint32_t pid) const;
 
   struct Containers {
     std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> pids;  // By namespace and pid.
-    bool complete = true;  // Whether a process that is not listed does not exist.
+    bool complete = true;  // False if some processes could not be seen, so `pids` may lack them.
   };
   /// The threaded processes in other pid namespaces. Those of other users need CAP_SYS_PTRACE.
   [[nodiscard]] Containers containers() const;

@@ -18,10 +18,10 @@ struct Traits {
   std::string user;
 };
 
-/// Holds if every pattern that is set does.
+/// A rule's condition, which holds if every pattern that is set matches.
 struct Match {
   std::optional<Pattern> app;
-  std::optional<Pattern> command_line;  // Anywhere in it; the others must match whole.
+  std::optional<Pattern> command_line;  // May match a substring; the others must match in full.
   std::optional<Pattern> unit;
   std::optional<Pattern> user;
 
@@ -36,7 +36,7 @@ struct Rule {
   bool ignore = false;
 };
 
-/// Whether it takes the user's name to tell which rule matches first.
+/// Whether the user's name is needed to decide which rule matches first.
 bool depends_on_user(const std::vector<Rule>& rules, const Traits& traits);
 
 /// The first rule that matches, or null.

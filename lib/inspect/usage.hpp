@@ -11,7 +11,8 @@ struct Usage {
   std::uint64_t resident_bytes = 0;
   std::uint64_t threads = 0;
   Nanos started = 0;
-  /// The start as the kernel has it, which is the same for as long as the process lives.
+  /// The start time in the kernel's clock ticks. Unlike `started`, this never changes, so it can
+  /// tell a process from a later one with the same pid.
   std::uint64_t start_ticks = 0;
 };
 

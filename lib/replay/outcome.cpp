@@ -6,7 +6,8 @@ namespace clrtap::replay {
 
 void History::add(const collectors::Pause& pause) {
   ++pauses;
-  pause_lengths_.add(0, pause.length, second);  // All in one second, so that none is forgotten.
+  // All at time zero, so that no pause expires from the rolling window.
+  pause_lengths_.add(0, pause.length, second);
   const auto place = std::ranges::upper_bound(longest_pauses, pause.length, std::greater{},
                                               &collectors::Pause::length);
   longest_pauses.insert(place, pause);

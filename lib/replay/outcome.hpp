@@ -9,7 +9,8 @@
 
 namespace clrtap::replay {
 
-/// What a report says of a process besides its metrics. Its size does not grow with the recording.
+/// The facts about a process that a report gives besides its metrics. The size is bounded, however
+/// long the recording is.
 struct History {
   static constexpr std::size_t pauses_kept = 10;
 
@@ -19,20 +20,20 @@ struct History {
   std::vector<collectors::Pause> longest_pauses;  // Longest first.
 
   void add(const collectors::Pause& pause);
-  /// Over the whole recording. Nothing if there was no pause.
+  /// The quantiles of pause length over the whole recording, or nullopt if there was no pause.
   [[nodiscard]] std::optional<metrics::Quantiles> pause_quantiles() const;
 
  private:
   metrics::RollingQuantiles pause_lengths_;
 };
 
-/// What a recording came to. Every instant is in Unix time.
+/// The result of replaying a recording. Every instant is in Unix time.
 struct Outcome {
   /// Totals, without rates. `own` has the counts of events read and lost.
   metrics::Snapshot snapshot;
-  std::map<std::uint64_t, History> histories;  // By subject.
+  std::map<std::uint64_t, History> histories;  // Keyed by metrics::Subject::id.
   std::uint64_t events = 0;
-  Nanos first_event = never;  // Of those that feed a metric.
+  Nanos first_event = never;  // Only events that feed a metric count for these two times.
   Nanos last_event = 0;
   std::vector<std::string> warnings;
   bool complete = true;  // False if a part of the recording could not be read.

@@ -16,17 +16,17 @@ namespace {
 constexpr std::size_t max_warnings = 20;
 
 /// Those of clrtap's own metrics that describe the data, and not a running daemon.
-constexpr std::array about_the_data{&collectors::events_read, &collectors::data_gaps,
-                                    &collectors::events_lost, &collectors::packets_lost,
-                                    &collectors::drops};
+constexpr std::array data_metrics{&collectors::events_read, &collectors::data_gaps,
+                                  &collectors::events_lost, &collectors::packets_lost,
+                                  &collectors::drops};
 constexpr auto reasons_in_recordings = std::to_array<std::string_view>(
     {"buffer_overflow", "ring_overrun", "bad_data", "malformed_event", "process_limit"});
 
-bool is_only_the_daemons(const metrics::Sample& sample) {
+bool is_daemon_only(const metrics::Sample& sample) {
   const auto lacks = [](const auto& list, const auto& word) {
     return std::ranges::find(list, word) == list.end();
   };
-  return lacks(about_the_data, sample.metric) ||
+  return lacks(data_metrics, sample.metric) ||
          (sample.value == 0 && !sample.labels.empty() &&
           lacks(reasons_in_recordings, sample.labels.front()));
 }
@@ -126,7 +126,7 @@ class Replay final : public recording::Sink {
   [[nodiscard]] const std::string& first_damage() const { return first_damage_; }
 
   Outcome finish() {
-    advance_hosts(never - 1);  // No process need wait any longer for its name.
+    advance_hosts(never - 1);  // Ends every process's wait for its name.
     if (next_flush_ != 0) {
       flush(next_flush_, true);
     }
@@ -136,7 +136,7 @@ class Replay final : public recording::Sink {
     outcome_.snapshot.subjects =
         table_.subjects([](const process::Host&) { return metrics::Window{}; });
     outcome_.snapshot.own = health_.samples({}, {});
-    std::erase_if(outcome_.snapshot.own, is_only_the_daemons);
+    std::erase_if(outcome_.snapshot.own, is_daemon_only);
     return std::move(outcome_);
   }
 
@@ -162,7 +162,8 @@ class Replay final : public recording::Sink {
     window.end = end;
     metrics::Snapshot snapshot{table_.subjects([&](const process::Host&) { return window; })};
     for (metrics::Subject& subject : snapshot.subjects) {
-      subject.exited = subject.exited || is_last;  // So that none waits for another's slot.
+      // No process then waits for another's Graphite slot.
+      subject.exited = subject.exited || is_last;
     }
     options_.on_flush(snapshot, stamp / second);
   }

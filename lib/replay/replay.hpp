@@ -12,11 +12,12 @@ namespace clrtap::replay {
 
 struct Options {
   process::Settings processes;
-  /// If set, it gets what the daemon would have exported at each multiple of `interval`, and the
-  /// Unix time. Processes then expire, as those of a remote host do in the daemon.
+  /// Optional. Called at each multiple of `interval` with the snapshot that the daemon would have
+  /// exported, and the Unix time. When this is set, processes expire as a remote host's do in the
+  /// daemon.
   std::function<void(const metrics::Snapshot&, std::uint64_t unix_seconds)> on_flush;
   Nanos interval = 10 * second;
-  /// Called many times a second with a line for a person.
+  /// Called many times a second with a progress line for the user.
   std::function<void(const std::string&)> on_status = [](const std::string& /*line*/) {};
   /// Where a zip is unpacked.
   std::shared_ptr<const recording::ScratchFolder> scratch =

@@ -66,7 +66,7 @@ class ProcessReport {
         fmt::format("\n  Seen for {:.3f} s from {}\n", seconds_, as_instant(history_.first_event));
   }
 
-  /// Returns whether there is such a metric.
+  /// Prints a metric's total and rate. Returns false if the metric was not recorded.
   bool total_line(std::string_view title, const metrics::Metric& metric, Format format) {
     const auto sum = total(process_.samples, metric);
     text_ += fmt::format("  {}: {}", title, sum ? format(*sum) : "not recorded");
@@ -79,7 +79,7 @@ class ProcessReport {
     return sum.has_value();
   }
 
-  /// Every label value in its declared order, on one line.
+  /// Prints all of a metric's series on one line, in the declared order of their labels.
   void breakdown(std::string_view title, const metrics::Metric& metric, Format format) {
     std::string line;
     for (const metrics::Sample* sample : series_of(process_.samples, metric)) {
@@ -89,7 +89,7 @@ class ProcessReport {
     text_ += line.empty() ? "" : fmt::format("    {}: {}\n", title, line);
   }
 
-  /// The largest series, one a line.
+  /// Prints a metric's 10 largest series, one per line, and how many more there are.
   void ranking(std::string_view title, const metrics::Metric& metric, Format format) {
     auto ranked = series_of(process_.samples, metric);
     std::erase_if(ranked, [](const metrics::Sample* sample) { return sample->value == 0; });

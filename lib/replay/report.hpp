@@ -6,13 +6,13 @@
 
 namespace clrtap::replay {
 
-/// For a person. Names from apps have their control characters replaced.
+/// The human-readable report. Control characters in names from apps are replaced.
 std::string report_text(const Outcome& outcome);
 
-/// The report on one process alone, which is one of the outcome's subjects.
+/// The part of the report about `process`, which is one of the outcome's subjects.
 std::string process_report(const metrics::Subject& process, const History& history);
 
-/// Every series, and all that the report says besides. docs/replay.md has the layout.
+/// The report as JSON, with every series added. docs/replay.md has the layout.
 std::string report_json(const Outcome& outcome);
 
 }  // namespace clrtap::replay

@@ -12,7 +12,7 @@
 namespace clrtap::replay {
 namespace {
 
-/// Without those that are ignored, as SIGHUP is under nohup.
+/// The signals that ask the program to end, except any that are ignored, as SIGHUP is under nohup.
 sigset_t interruptions() {
   sigset_t signals;
   ::sigemptyset(&signals);
@@ -45,7 +45,7 @@ Ending await_child(pid_t child, const sigset_t& awaited) {
 }  // namespace
 
 std::optional<Ending> fork_and_supervise() {
-  std::ignore = std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the child's status is lost.
+  std::ignore = std::signal(SIGCHLD, SIG_DFL);  // Ignoring SIGCHLD would lose the child's status.
   sigset_t awaited = interruptions();
   ::sigaddset(&awaited, SIGCHLD);
   sigset_t previous;

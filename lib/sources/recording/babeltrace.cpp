@@ -7,7 +7,8 @@ namespace {
 
 using Value = Handle<bt_value, bt_value_put_ref>;
 
-/// Every status of the library is negative for an error. The first cause is the deepest.
+/// Throws BadData, with the root cause, if a libbabeltrace2 status is negative, which means an
+/// error. The library lists the root cause first.
 void check(int status) {
   if (status >= 0) {
     return;
@@ -38,7 +39,7 @@ bt_graph_simple_sink_component_consume_func_status consume_nothing(
 CtfPlugin::CtfPlugin() {
   bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
   const bt_plugin* plugin = nullptr;
-  // Not from the user's home folder: this may run inside the daemon.
+  // Plugins in the user's home folder are not searched, because this may run inside the daemon.
   check(bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin));
   plugin_.reset(plugin);
   if (plugin == nullptr) {
@@ -102,7 +103,7 @@ Trace::Trace(const CtfPlugin& plugin, const std::vector<std::filesystem::path>& 
                                       BT_LOGGING_LEVEL_NONE, &source));
 
   const std::uint64_t ports = bt_component_source_get_output_port_count(source);
-  streams_.reserve(ports);  // So that nothing throws through the library.
+  streams_.reserve(ports);  // keep_iterator() must not throw through the C library.
   for (std::uint64_t port = 0; port < ports; ++port) {
     const bt_component_sink* sink = nullptr;
     check(bt_graph_add_simple_sink_component(graph_.get(), std::to_string(port).c_str(),

@@ -9,22 +9,22 @@
 #include <utility>
 #include <vector>
 
-/// Owners for libbabeltrace2's objects. Its errors become BadData.
+/// RAII wrappers for libbabeltrace2's objects. The library's errors are thrown as BadData.
 namespace clrtap::recording::babeltrace {
 
 template <auto Put>
-struct Putter {
+struct Releaser {
   void operator()(const auto* object) const { Put(object); }
 };
 template <class T, auto Put>
-using Handle = std::unique_ptr<T, Putter<Put>>;
+using Handle = std::unique_ptr<T, Releaser<Put>>;
 
 /// The library's reader of CTF folders.
 class CtfPlugin {
  public:
   CtfPlugin();
 
-  /// The same text for the folders that are parts of one trace, such as its rotated chunks.
+  /// A key shared by all folders that are parts of one trace, such as its rotated chunks.
   [[nodiscard]] std::string trace_identity(const std::filesystem::path& folder) const;
   [[nodiscard]] const bt_component_class_source* source() const { return source_; }
 
@@ -33,7 +33,7 @@ class CtfPlugin {
   const bt_component_class_source* source_ = nullptr;
 };
 
-/// The messages of one stream, which must not outlive its Trace.
+/// Iterates over the messages of one stream. A Stream must not outlive its Trace.
 class Stream {
  public:
   explicit Stream(bt_message_iterator* iterator) : iterator_{iterator} {}
@@ -42,12 +42,13 @@ class Stream {
   Stream& operator=(Stream&&) = delete;
   ~Stream();
 
-  /// Valid until the next call. Null at the end. After that, or an error, do not call it again.
+  /// The next message, which is valid until the next call, or null at the end. Do not call next()
+  /// again after the end or an error.
   const bt_message* next();
 
  private:
   bt_message_iterator* iterator_;
-  std::span<const bt_message*> batch_;  // The first is the current one.
+  std::span<const bt_message*> batch_;  // The first message is the current one.
 };
 
 /// One trace, with an iterator for each stream. The library's own muxer is not used: it stops every

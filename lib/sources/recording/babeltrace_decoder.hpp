@@ -8,14 +8,14 @@
 
 namespace clrtap::recording::babeltrace {
 
-/// Makes typed events from the library's events of one class of streams.
+/// Converts libbabeltrace2's events of one stream class into typed events.
 class Decoder {
  public:
   Decoder(const bt_stream* stream, Sink& sink);
 
   /// False for the streams of other programs.
   [[nodiscard]] bool has_clr_classes() const { return !bindings_.empty(); }
-  /// Delivers the event if it feeds a metric. Returns whether it is the CLR's.
+  /// Delivers the event if a metric uses it. Returns whether it is a CLR event.
   bool decode(const bt_event* event, Nanos time, Nanos unbroken_since);
 
  private:

@@ -26,7 +26,8 @@ struct OpenedTrace : TraceState {
   std::map<const bt_stream_class*, Decoder> decoders;
 };
 
-/// A stream as the library's messages give it. The library cannot go on after an error.
+/// A lane that libbabeltrace2 reads. The lane ends at the first error, because the library cannot
+/// continue after one.
 class MessageLane final : public Lane {
  public:
   MessageLane(const std::shared_ptr<OpenedTrace>& trace, Stream& stream, std::string name,
@@ -40,13 +41,14 @@ class MessageLane final : public Lane {
     return decoder_->decode(event_, time(), unbroken_since);
   }
 
-  /// Each returns whether the lane now waits.
+  /// Each of these handles one message, and returns true if the lane has stopped at an event or
+  /// gap.
   bool take(const bt_message* message);
   bool take_event(const bt_message* message);
   bool take_discarded_events(const bt_message* message);
   bool take_discarded_packets(const bt_message* message);
 
-  /// Returns whether the stream is worth reading.
+  /// Sets up the decoder. Returns false if the stream's class has no CLR events.
   bool begin(const bt_stream* stream);
 
   std::map<const bt_stream_class*, Decoder>& decoders_;

@@ -37,8 +37,8 @@ void EventFeed::read_environment(const Description& description) {
   }
 }
 
-/// The metadata lists the tracepoints that were enabled. A family may start at zero only if all
-/// that its zeros speak for are among them.
+/// Tells the sink which families were recorded, judging by the enabled tracepoints that the
+/// metadata lists. A family's series may start at zero only if every event behind them was enabled.
 void EventFeed::note_recorded_families(const Description& description) {
   clr::Families families;
   for (const clr::EventType* type : description.types) {
@@ -46,7 +46,8 @@ void EventFeed::note_recorded_families(const Description& description) {
   }
   families.set(Family::gc, has_all<clr::GcStart, clr::SuspendBegin, clr::RestartEnd>(description));
   families.set(Family::jit, has_all<clr::JitStart, clr::MethodLoad>(description));
-  // Ticks also depend on switches that the trace does not show, so only a tick proves them on.
+  // Allocation ticks also depend on runtime settings that the trace does not show, so the family
+  // counts as recorded only once a tick has arrived.
   families.set(Family::allocation, false);
   sink_.note_recorded(event_.origin.process.host, families);
 }
@@ -54,7 +55,7 @@ void EventFeed::note_recorded_families(const Description& description) {
 void EventFeed::adapt_to_missing_contexts(const Description& description) {
   if (!has_pid_ && event_.origin.process.pid == 0) {
     sink_.warn("the trace has no vpid context, so a host's processes count as one, with pid 0");
-    wants_runtime_starts_ = false;  // Each would start the counts again.
+    wants_runtime_starts_ = false;  // Each RuntimeStart would reset the shared counters.
   }
   if (!description.has_thread) {
     sink_.warn("the trace has no vtid context, so pauses and JIT times that overlap may be wrong");

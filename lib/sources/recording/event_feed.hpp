@@ -11,8 +11,8 @@ namespace clrtap::recording {
 /// Whether a tracepoint, named as "provider:event", is the runtime's.
 inline bool is_clr_tracepoint(std::string_view name) { return name.starts_with("DotNETRuntime"); }
 
-/// Passes the events of one class of streams to the sink, whichever decoder reads them. It makes up
-/// for the contexts that the streams were recorded without.
+/// Passes the events of one stream class to the sink, for both decoders. It compensates for context
+/// fields (vpid, vtid) that the trace was recorded without.
 class EventFeed {
  public:
   /// What the metadata says of the streams.
@@ -20,10 +20,10 @@ class EventFeed {
     std::vector<const clr::EventType*> types;
     bool has_pid = false;
     bool has_thread = false;
-    /// An entry of the trace's environment. A number is in decimal, and a missing entry is empty.
+    /// Looks up an entry of the trace's environment. Numbers are decimal; a missing entry is empty.
     std::function<std::string(const char* name)> environment;
   };
-  /// Zero for a context that was not recorded.
+  /// An event's context fields. A field that was not recorded is zero.
   struct Contexts {
     std::uint64_t pid = 0;
     std::uint64_t pid_namespace = 0;

@@ -8,8 +8,8 @@
 
 namespace clrtap::recording::babeltrace {
 
-/// A member of a structure, looked up once for its class. The library aborts if a field is read as
-/// another kind than its own, so here one that is absent or of another kind reads as zero or empty.
+/// A member of a CTF structure, looked up once per class. libbabeltrace2 aborts if a field is read
+/// as the wrong kind, so a member that is absent or of another kind reads here as zero or empty.
 class Member {
  public:
   enum class Kind : std::uint8_t {
@@ -32,9 +32,10 @@ class Member {
   [[nodiscard]] std::uint64_t integer(const bt_field* structure) const;
   [[nodiscard]] double real(const bt_field* structure) const;
   [[nodiscard]] std::string_view text(const bt_field* structure) const;
-  /// Of an array of integers.
+  /// The number of elements, or zero if the member is not an array of integers.
   [[nodiscard]] std::size_t length(const bt_field* structure) const;
-  /// Fills `bytes` with the low bytes of the elements from `first` on, which must be there.
+  /// Fills `bytes` with the low byte of each element from index `first` on. The array must have
+  /// that many elements.
   void copy_bytes(const bt_field* structure, std::size_t first, std::span<char> bytes) const;
 
  private:

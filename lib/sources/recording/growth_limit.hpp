@@ -5,8 +5,8 @@
 namespace clrtap::recording {
 
 /// Makes allocation fail once the process has grown by 128 MiB since the last call of renew().
-/// libbabeltrace2 allocates whatever a damaged length asks for, which can be gigabytes. It aborts
-/// when that fails, so a process that uses the library must be one that can be lost.
+/// libbabeltrace2 allocates whatever a damaged length asks for, which can be gigabytes. The library
+/// aborts when an allocation fails, so use it only in a child process that may crash.
 class GrowthLimit {
  public:
   GrowthLimit();

@@ -8,11 +8,13 @@ namespace clrtap::recording {
 
 /// What the streams of one trace share. A trace has the events of one user or one process.
 struct TraceState {
-  /// A thread moves between streams, so a gap in one stream breaks the pairs of them all.
+  /// When the last gap in any stream ended. Threads move between streams, so after a gap in one
+  /// stream, no stream's end event may be paired with an earlier start event.
   Nanos unbroken_since = 0;
 };
 
-/// One stream, which waits at its next event or gap until all that is earlier has been delivered.
+/// A cursor over one stream, and one input of the merge by time. A lane stops at its next event or
+/// gap until the other lanes have delivered everything earlier.
 class Lane {
  public:
   Lane(std::shared_ptr<TraceState> trace, Sink& sink) : trace_{std::move(trace)}, sink_{sink} {}
@@ -20,11 +22,11 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
   virtual ~Lane() = default;
 
-  /// Moves to the next event or gap. False at the end of the stream, or of what can be read of it.
+  /// Moves to the next event or gap. Returns false when nothing readable is left.
   virtual bool advance() = 0;
   [[nodiscard]] Nanos time() const { return time_; }
   [[nodiscard]] bool is_at_event() const { return is_at_event_; }
-  /// Returns whether that was an event of the CLR.
+  /// Delivers the current event, or records the current gap. Returns true for a CLR event.
   bool deliver();
 
  protected:

@@ -14,7 +14,8 @@ using babeltrace::Folders;
 
 constexpr std::uint64_t events_between_reports = 16384;
 
-/// Links to folders are not followed, so there can be no loop.
+/// Finds the folders with a metadata file. Links to folders are not followed, which rules out
+/// loops.
 void find_traces(const std::filesystem::path& folder, Folders& found, Sink& sink) {
   sink.show_status("Looking for traces");
   for (const auto& entry : std::filesystem::directory_iterator{folder}) {
@@ -30,7 +31,8 @@ void find_traces(const std::filesystem::path& folder, Folders& found, Sink& sink
   }
 }
 
-/// The traces at or below a folder, by the decoder that reads them. The kernel's are left out.
+/// The traces at or below a folder, grouped by the decoder that reads them. Kernel traces are left
+/// out.
 struct FoundTraces {
   FoundTraces(const std::filesystem::path& root, Sink& sink) {
     Folders folders;
@@ -62,8 +64,8 @@ struct FoundTraces {
   Folders others;
 };
 
-/// Delivers the lanes' events in order of time, and calls `on_read` with their number now and then.
-/// Returns whether any was the CLR's.
+/// Delivers the lanes' events in time order, and passes the number of newly read events to
+/// `on_read` every 16,384 events and at the end. Returns whether there was a CLR event.
 bool merge(const Lanes& lanes, const std::function<void(std::uint64_t)>& on_read) {
   using Turn = std::pair<Nanos, std::size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;

@@ -43,8 +43,8 @@ bool MetadataFile::is_of_kernel() const {
 
 bool MetadataFile::is_written_by_lttng() const {
   const auto has = [this](std::string_view part) { return text.find(part) != std::string::npos; };
-  // The tracer's name does not tell, as a converted trace keeps it. The variant `v` in the event
-  // header is LTTng's alone.
+  // The tracer's name proves nothing, because a converted trace keeps it. Only LTTng writes a
+  // variant named `v` in the event header.
   return has("variant <") && has("} v;") && !has("byte_order = be;\n\tpacket.header");
 }
 

@@ -7,17 +7,17 @@ namespace clrtap::recording {
 
 /// The text in a trace's metadata file.
 struct MetadataFile {
-  /// Throws BadData if it cannot be read, or is too large.
+  /// Throws BadData if the file cannot be read or is larger than 32 MiB.
   explicit MetadataFile(const std::filesystem::path& folder);
 
-  /// LTTng ends each top-level block so, and nothing else.
+  /// The text with which LTTng ends each top-level block. It occurs nowhere else.
   static constexpr std::string_view block_end = "\n};\n";
 
   [[nodiscard]] bool is_of_kernel() const;
-  /// Whether LTTng wrote it on a little-endian machine, so that lib/sources/ctf is made for it.
+  /// Whether LTTng wrote the trace on a little-endian machine, which is what lib/sources/ctf reads.
   [[nodiscard]] bool is_written_by_lttng() const;
 
-  std::string text;  // If not whole, up to the last whole declaration.
+  std::string text;  // If the file is damaged, this ends at the last complete declaration.
   bool is_whole = true;
 };
 

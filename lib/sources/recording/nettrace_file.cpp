@@ -15,7 +15,8 @@ namespace {
 
 using eventpipe::NettraceDecoder;
 
-/// Passes the file to `consume`, which feeds `decoder`. Throws BadData if it is cut or damaged.
+/// Passes the file to `consume`, which feeds `decoder`. Throws BadData if the file is truncated or
+/// damaged.
 void decode_file(const std::filesystem::path& path, const NettraceDecoder& decoder,
                  const std::function<std::size_t(std::string_view)>& consume) {
   const FileDescriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
@@ -34,7 +35,8 @@ void decode_file(const std::filesystem::path& path, const NettraceDecoder& decod
   }
 }
 
-/// Finds out who the process is, which a runtime writes last of all.
+/// Finds the app's name and runtime version. This takes a pass of its own, because the runtime
+/// writes them at the end of the file.
 struct Identity final : NettraceDecoder::Handler {
   std::optional<eventpipe::TraceHeader> header;
   std::string app;
@@ -79,16 +81,16 @@ Identity identify(const std::filesystem::path& file, Sink& sink) {
     });
   } catch (const BadData&) {
     if (!identity.header) {
-      throw;  // Any later damage is met again, and reported, as the events are read.
+      throw;  // Damage after the header is reported by the second pass, which reads the events.
     }
   }
   return identity;
 }
 
-/// Passes a stream's events on in Unix time.
-class InUnixTime final : public clr::EventSink, public Health {
+/// Forwards a stream's events to the sink, with their times converted to Unix time.
+class UnixTimeSink final : public clr::EventSink, public Health {
  public:
-  InUnixTime(Sink& sink, const eventpipe::TraceHeader& header) : sink_{sink}, header_{header} {}
+  UnixTimeSink(Sink& sink, const eventpipe::TraceHeader& header) : sink_{sink}, header_{header} {}
 
   [[nodiscard]] Nanos in_unix_time(Nanos time) const {
     return std::min(header_.unix_start + elapsed(header_.start, time), end_of_time);
@@ -118,7 +120,7 @@ class InUnixTime final : public clr::EventSink, public Health {
 
 void read_nettrace(const std::filesystem::path& file, Sink& sink) {
   const Identity identity = identify(file, sink);
-  InUnixTime output{sink, *identity.header};
+  UnixTimeSink output{sink, *identity.header};
   const clr::Origin origin{
       .process = {.pid = identity.header->pid, .host = sink.host_named("unknown")}};
   clr::Origin at_start = origin;

@@ -6,7 +6,7 @@
 
 namespace clrtap::recording {
 
-/// Reads a .nettrace file, which has one process. Throws BadData if not even its header is sound.
+/// Reads a .nettrace file, which holds one process. Throws BadData if the header is unreadable.
 void read_nettrace(const std::filesystem::path& file, Sink& sink);
 
 }  // namespace clrtap::recording

@@ -5,8 +5,8 @@
 
 namespace clrtap::recording {
 
-/// A PackedReader over one of the library's arrays. Each byte costs two calls into the library, so
-/// only those that the event reads are fetched.
+/// A PackedReader over a libbabeltrace2 array. Each byte costs two calls into the library, so only
+/// the bytes that the event reads are fetched.
 class PackedArrayReader {
  public:
   /// `bytes` and `text` are storage that is reused from event to event.

@@ -8,10 +8,10 @@
 
 namespace clrtap::recording {
 
-/// Reads the packets of one stream file, and finds the next sound one after damage.
+/// Reads the packets of one stream file. After damage, it skips to the next valid packet.
 class PacketFile {
  public:
-  /// What the first sound packet says about the file.
+  /// What the first valid packet says about the file.
   struct Identity {
     std::uint64_t stream_class = 0;
     std::optional<std::uint64_t> instance;  // The CPU. LTTng before 2.8 does not give it.
@@ -21,16 +21,16 @@ class PacketFile {
   /// Throws std::system_error if the file cannot be opened.
   PacketFile(const ctf::Metadata& metadata, const std::filesystem::path& path);
 
-  /// Nothing if the file has no sound packet.
+  /// Returns nullopt if the file has no valid packet.
   std::optional<Identity> identify();
   /// Puts the next packet into `bytes`, or as much of it as the file has. False at the end.
   bool next(std::string& bytes);
-  /// Whether bytes were damaged or missing between the last packet and the one before it, or, at
-  /// the end, after the last packet.
+  /// Whether the last call of next() passed damaged or missing bytes on its way to a packet or to
+  /// the end of the file. Clears the flag.
   bool take_damage() { return std::exchange(has_met_damage_, false); }
 
  private:
-  /// Moves to the next sound header. The result is valid until the next call.
+  /// Moves to the next valid header. The result may be used until the next call.
   std::optional<ctf::PacketHead> find_head();
   [[nodiscard]] std::uint64_t find_magic(std::uint64_t from) const;
   void read(std::uint64_t offset, std::uint64_t size, std::string& bytes) const;

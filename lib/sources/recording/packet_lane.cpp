@@ -30,7 +30,7 @@ void PacketLane::on_damage(const std::string& complaint) {
 
 bool PacketLane::take_event(const ctf::Packet& packet) {
   event_class_ = &packet.read_event(cursor_, record_);
-  // Zeros and stray bytes often have the form of an event, but seldom its time and its pid.
+  // Zeros and stray bytes often parse as an event, but seldom with a plausible time and pid.
   if (cursor_.time > latest_event_time_ || source().decoder->has_zero_pid(*event_class_, record_)) {
     throw BadData{"an event has an impossible time or pid"};
   }
@@ -108,7 +108,8 @@ std::optional<Nanos> PacketLane::count_losses(const ctf::Packet& packet, Nanos b
     sink().on_lost(Gap::ring_overrun, 0, step - 1);
     loss_end = begin;
   }
-  // The count is since the stream began, so the first packet cannot tell how many were its own.
+  // `events_discarded` is cumulative since the stream began, so the first packet shows only that
+  // events were lost, not how many of them during the recording.
   if (packet.events_discarded > (previous_ ? previous_->events_discarded : 0)) {
     sink().on_lost(Gap::buffer_overflow,
                    previous_ ? packet.events_discarded - previous_->events_discarded : 0, 0);

@@ -10,14 +10,14 @@ namespace clrtap::recording {
 struct StreamFile {
   const UstFolder* folder = nullptr;
   std::string path;
-  /// Both are null if the file has no sound packet.
+  /// `stream_class` and `decoder` are null if the file has no valid packet.
   const ctf::StreamClass* stream_class = nullptr;
   RecordDecoder* decoder = nullptr;
   std::uint64_t begin_time = 0;
 };
 
-/// A stream that LTTng-UST wrote, read by lib/sources/ctf, which checks every length before it uses
-/// it. Damage costs the rest of its packet, and reading goes on with the next one.
+/// A lane over a stream that LTTng-UST wrote. It uses lib/sources/ctf, which checks every length.
+/// Damage loses the rest of one packet, and reading continues with the next.
 class PacketLane final : public Lane {
  public:
   /// `files` are in order of time.
@@ -36,7 +36,7 @@ class PacketLane final : public Lane {
   };
 
   bool deliver_event(Nanos unbroken_since) override;
-  /// Each returns whether the lane now waits. They throw BadData.
+  /// Both return true if the lane has stopped at an event or gap, and throw BadData on damage.
   bool take_event(const ctf::Packet& packet);
   bool begin_packet();
 
@@ -54,13 +54,14 @@ class PacketLane final : public Lane {
   std::string bytes_;
   std::optional<ctf::Packet> packet_;
   ctf::Packet::Cursor cursor_{};
-  std::uint64_t latest_event_time_ = 0;  // That the current packet allows, on the trace's clock.
+  /// The latest event time that the current packet allows, on the trace's clock.
+  std::uint64_t latest_event_time_ = 0;
   const ctf::EventClass* event_class_ = nullptr;
   ctf::Record record_;
   std::optional<PacketSummary> previous_;
   /// Two snapshots or incidents can overlap. Events up to this time have been delivered already.
   Nanos repeats_until_ = 0;
-  /// True from damage until the gap that it leaves has been placed.
+  /// True from when damage is found until the lane has stopped at the resulting gap.
   bool is_broken_ = false;
 };
 

@@ -7,7 +7,7 @@
 
 namespace clrtap::recording {
 
-/// Makes typed events from the records of one class of streams.
+/// Converts the CTF records of one stream class into typed events.
 class RecordDecoder {
  public:
   RecordDecoder(const ctf::Metadata& metadata, const ctf::StreamClass& streams, Sink& sink);
@@ -16,7 +16,7 @@ class RecordDecoder {
   [[nodiscard]] bool has_clr_classes() const { return feed_.has_value(); }
   /// Whether the record gives 0 as its pid. No process has that pid, but a zeroed sector does.
   [[nodiscard]] bool has_zero_pid(const ctf::EventClass& type, const ctf::Record& record) const;
-  /// Delivers the event if it feeds a metric. Returns whether it is the CLR's.
+  /// Delivers the event if a metric uses it. Returns whether it is a CLR event.
   bool decode(const ctf::EventClass& type, const ctf::Record& record, Nanos time,
               Nanos unbroken_since);
 
@@ -35,7 +35,7 @@ class RecordDecoder {
   bool read_payload(const Binding& binding, const ctf::Record& record, EventFeed& feed);
 
   Sink& sink_;
-  std::vector<Binding> bindings_;  // By the class's index.
+  std::vector<Binding> bindings_;  // Indexed by ctf::EventClass::index.
   std::optional<EventFeed> feed_;
   std::string text_;
 };

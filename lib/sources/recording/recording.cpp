@@ -10,7 +10,8 @@
 namespace clrtap::recording {
 namespace {
 
-/// A file's format is told by its first bytes. Each format has one branch here.
+/// Reads a zip or a .nettrace file, recognised by its first bytes. A new format needs a branch
+/// here.
 void read_recorded_file(const std::filesystem::path& file, const ScratchFolder& scratch,
                         Sink& sink) {
   const auto start = read_file(file, 8);

@@ -13,7 +13,7 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
-  /// Call it once. Throws std::system_error.
+  /// Creates the folder. Throws std::system_error on failure, or if the folder exists.
   void create() const;
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

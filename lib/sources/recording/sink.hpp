@@ -12,14 +12,16 @@ namespace clrtap::recording {
 /// Later than any real event, and early enough that adding to it cannot overflow.
 constexpr Nanos end_of_time = Nanos{1} << 62U;
 
-/// What the reader of each format delivers to: the events of all hosts, in order of Unix time.
+/// Receives the events of a recording of any format: all hosts together, in order of Unix time.
 class Sink {
  public:
-  /// Name every host before the first event. Series have a `host` label if there are several.
+  /// Returns a host's id, adding the host if it is new. Add every host before the first event.
+  /// Series get a `host` label if there are several hosts.
   virtual clr::HostId host_named(const std::string& name) = 0;
-  /// For these families, no event means zero.
+  /// Declares that these families were fully recorded, so their series may start at zero.
   virtual void note_recorded(clr::HostId host, clr::Families families) = 0;
-  /// For a format that says who a process is apart from its events. Either text may be empty.
+  /// Gives a process's runtime version and app name, for a format that stores them outside the
+  /// events. Either may be empty.
   virtual void introduce(const clr::Origin& origin, const std::string& version,
                          const std::string& app) = 0;
 
@@ -30,7 +32,7 @@ class Sink {
   virtual void on_malformed_event() = 0;
 
   virtual void show_status(const std::string& line) = 0;
-  /// Repeated warnings are dropped, and so are all after the twentieth.
+  /// Adds a warning. Repeats are dropped, and after 20 warnings one last line replaces the rest.
   virtual void warn(const std::string& text) = 0;
   /// Warns, and marks the outcome as incomplete.
   virtual void note_damage(const std::string& text) = 0;

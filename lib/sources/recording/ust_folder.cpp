@@ -31,7 +31,7 @@ UstFolder::UstFolder(const std::filesystem::path& path, const MetadataFile& file
 }
 
 void UstFolder::parse(const MetadataFile& file) {
-  bool is_sound = file.is_whole;
+  bool is_intact = file.is_whole;
   for (std::string_view rest = file.text; !rest.empty();) {
     const std::size_t end = rest.find(MetadataFile::block_end);
     const std::string_view piece =
@@ -41,12 +41,12 @@ void UstFolder::parse(const MetadataFile& file) {
       metadata_.append_statements(piece);
     } catch (const ctf::UnsupportedType&) {
       // The events of other programs may have such types, as those of LTTng's Java agent do.
-      is_sound = is_sound && piece.find("DotNETRuntime") == std::string_view::npos;
+      is_intact = is_intact && piece.find("DotNETRuntime") == std::string_view::npos;
     } catch (const BadData&) {
-      is_sound = false;
+      is_intact = false;
     }
   }
-  if (!is_sound) {
+  if (!is_intact) {
     sink_.note_damage(fmt::format("{} is truncated or damaged, and a part is left out",
                                   (path_ / "metadata").string()));
     sink_.on_lost(Gap::bad_data, 0, 0);

@@ -16,15 +16,15 @@ class UstFolder {
   UstFolder(const std::filesystem::path& path, const MetadataFile& file, Sink& sink);
 
   [[nodiscard]] const ctf::Metadata& metadata() const { return metadata_; }
-  /// The same text for all folders of one trace.
+  /// A key shared by all folders of one trace.
   [[nodiscard]] std::string trace_identity() const;
-  /// The files that are not empty. Index files are never read.
+  /// The stream files that are not empty. Index files are never read.
   [[nodiscard]] std::vector<std::filesystem::path> stream_files() const;
   RecordDecoder& decoder_for(std::uint64_t stream_class);
 
   /// Converts a time on the trace's clock. Throws BadData if it is before 1970 or after 2116.
   [[nodiscard]] Nanos unix_time(std::uint64_t cycles) const;
-  /// False for LTTng-UST before 2.11, whose last event in a packet may be later than the packet.
+  /// Whether no event is later than its packet's end time. False for LTTng-UST before 2.11.
   [[nodiscard]] bool has_exact_packet_ends() const { return has_exact_packet_ends_; }
 
  private:

@@ -9,15 +9,16 @@
 namespace clrtap::recording {
 namespace {
 
-/// The stream class and the CPU. A file that does not give its CPU is a stream of its own, by name.
+/// Identifies a stream by its class and CPU. A file that does not give its CPU is treated as a
+/// separate stream, identified by its path.
 using StreamKey = std::tuple<std::uint64_t, std::optional<std::uint64_t>, std::string>;
-/// A ring or a rotation spreads one stream over several files.
+/// The files of each stream. A ring of trace files or a rotation spreads a stream over several.
 using Streams = std::map<StreamKey, std::vector<StreamFile>>;
 
 void add_file(UstFolder& folder, const std::filesystem::path& path, Streams& streams) {
   const auto identity = PacketFile{folder.metadata(), path}.identify();
   if (!identity) {
-    // Its lane reports the damage, and the gap that this leaves.
+    // The file has no valid packet. It still gets a lane, which reports the damage and the gap.
     streams[{0, std::nullopt, path}].push_back({.folder = &folder, .path = path});
   } else if (RecordDecoder& decoder = folder.decoder_for(identity->stream_class);
              decoder.has_clr_classes()) {

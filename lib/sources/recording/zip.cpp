@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1024} * 1024;
 
-/// libarchive gives no name for an entry that the thread's locale cannot spell.
+/// Switches the thread to a UTF-8 locale for this object's lifetime. libarchive returns no name for
+/// an entry that the thread's locale cannot represent.
 class Utf8Locale {
  public:
   Utf8Locale() = default;
@@ -62,9 +63,9 @@ class ZipReader {
     return std::nullopt;
   }
 
-  /// More of the current file. Empty at its end.
+  /// The next block of the current file. Empty at the file's end, or after an error.
   std::string_view read() {
-    // By blocks, because a read into a buffer throws away what came before an error.
+    // archive_read_data() is not used, because it discards the bytes that came before an error.
     const void* block = nullptr;
     std::size_t size = 0;
     la_int64_t offset = 0;
@@ -84,8 +85,9 @@ class ZipReader {
     return archive_read_open_filename(archive_.get(), file_.c_str(), mebibyte) == ARCHIVE_OK;
   }
 
-  /// libarchive reads nothing more after an error in one entry, so this starts again and passes
-  /// over the entries up to that one. It takes time for each entry, and so is done only so often.
+  /// Reopens the zip and skips the entries already read, because libarchive cannot continue after
+  /// an error in one entry. Skipping is slow, so after 100 reopenings the rest of the zip is left
+  /// out.
   bool reopen() {
     constexpr unsigned max_reopenings = 100;
     broken_ = ++reopenings_ > max_reopenings || !open();
