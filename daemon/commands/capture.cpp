@@ -10,8 +10,8 @@ namespace clrtap::commands {
 int capture(const std::filesystem::path& config_file, const std::string& target) {
   const std::filesystem::path state = config::load(config_file).state_dir;
   auto folder = incidents::request_capture(state, target);
-  // An ordinary user's default is a folder of their own. With no daemon there, they mean the
-  // system's.
+  // An ordinary user's default state folder is their own. If no daemon runs there, try the system's
+  // daemon.
   if (!folder && state == config::load({}).state_dir) {
     folder = incidents::request_capture(config::system_state_dir, target);
   }

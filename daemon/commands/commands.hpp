@@ -10,7 +10,8 @@
 /// defaults.
 namespace clrtap::commands {
 
-/// For a config that is wrong, so that systemd need not retry (EX_CONFIG in sysexits.h).
+/// The exit status for an invalid config, which tells systemd not to retry (EX_CONFIG in
+/// sysexits.h).
 constexpr int bad_config_status = 78;
 
 int run(const std::filesystem::path& config_file);

@@ -21,7 +21,7 @@ Endpoint reachable(Endpoint address) {
 }  // namespace
 
 net::HttpAccess daemon_access(const std::filesystem::path& config_file, std::string_view address) {
-  // These are variables, because other users could read options in the list of processes.
+  // Credentials come from the environment, because other users can read a command line.
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return std::string{value != nullptr ? value : ""};

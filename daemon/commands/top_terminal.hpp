@@ -11,7 +11,7 @@
 
 namespace clrtap::commands {
 
-/// The whole screen and the keyboard, until it is destroyed.
+/// Takes over the terminal's screen and keyboard, and restores them when destroyed.
 class Terminal {
  public:
   struct Size {

@@ -7,7 +7,8 @@
 namespace clrtap {
 namespace {
 
-/// Further behind than this, a rate would be an old one under a new stamp, so none is given.
+/// When a source lags by more than this, rates are omitted: they would be old values under a new
+/// timestamp.
 constexpr Nanos max_lag_for_rates = 15 * second;
 
 /// Measuring the offset jitters by microseconds. More than this is a step of the wall clock.

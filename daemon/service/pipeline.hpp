@@ -48,7 +48,8 @@ class Pipeline {
   checkpoint::Sections sections();
 
  private:
-  /// A sender does not know which processes its collector counts, so it adds nothing of its own.
+  /// False on a sender, which does not know which processes its central collector counts, and so
+  /// reports none itself.
   [[nodiscard]] bool counts_here() const { return !config_.lttng.is_sender(); }
   void add_sources(EventLoop& loop, Hooks hooks);
 

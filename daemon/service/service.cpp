@@ -12,7 +12,8 @@ using exporters::Exporter;
 
 constexpr const char* ready_status = "ready";
 constexpr Nanos tend_interval = 2 * second;
-/// Well inside the time that the ring holds, so that a killed clrtap finds its place again.
+/// The time between checkpoints. It is well within the time that the relay's ring holds, so a
+/// killed clrtap can resume where it was.
 constexpr Nanos save_interval = 10 * second;
 /// Progress can run a little ahead of a new user's streams, which the relay has yet to announce.
 constexpr Nanos trim_margin = 2 * second;

@@ -35,7 +35,8 @@ class Service {
   /// Puts back whatever has been removed from the state folder, or the folder itself.
   void tend_state_directory();
   void save();
-  /// See RingTrimmer::Needs. A restart needs what the checkpoint lacks, and an incident its span.
+  /// The time from which each session's ring must be kept: a restart needs the events since the
+  /// last checkpoint, and an incident needs its look-back. See RingTrimmer::Needs.
   lttng::SessionTimes needed_of_rings(bool is_short);
   /// Rates cover `window`, or the configured one if that is shorter.
   metrics::Snapshot snapshot(Nanos window = never);

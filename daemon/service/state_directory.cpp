@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Missing folders above it get the same mode. The umask has no say.
+/// Creates a folder, and any missing parents, with exactly `mode`, whatever the umask.
 void create_folder(const fs::path& path, mode_t mode) {
   fs::path folder;
   for (const fs::path& part : path) {
@@ -58,7 +58,8 @@ void StateDirectory::claim() {
   if (!lock || ::fstat(lock.get(), &folder) != 0 || ::lstat(path_.c_str(), &link) != 0) {
     throw_errno("cannot open the state folder " + path_.string());
   }
-  // Whoever can write here chooses which processes clrtap takes for its own daemons, and ends.
+  // The folder must be ours: its files decide which processes clrtap treats as its own daemons, and
+  // kills.
   const bool is_ours =
       folder.st_uid == ::geteuid() && (link.st_uid == ::geteuid() || link.st_uid == 0);
   if (!is_ours || (folder.st_mode & S_IWOTH) != 0) {
@@ -97,7 +98,7 @@ bool StateDirectory::reclaim() {
 }
 
 bool StateDirectory::is_lost_for_good() const {
-  // Whoever has just made the folder may be about to hand it over.
+  // Whoever has just created the folder may be about to change its owner to clrtap's user.
   constexpr Nanos patience = 3 * second;
   return elapsed(hopeless_since_, monotonic_now()) > patience;
 }

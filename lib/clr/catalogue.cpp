@@ -11,9 +11,9 @@ constexpr unsigned never_live = ~0U;
 
 using enum Family;
 
-// Before adding a live event with a string field, check that the runtime cannot pass it null: the
-// conversion to UTF-8 crashes the app. Those below take theirs from SString::GetUnicode(), which
-// gives "" for an empty string.
+// Before adding a live event with a string field, check that the runtime cannot pass a null string:
+// converting one to UTF-8 crashes the app. The live events below get their strings from
+// SString::GetUnicode(), which returns "" for an empty string.
 // clang-format off
 constexpr auto catalogue = std::to_array<EventType>({
     {"GCStart", 1, {1, 2, 2}, GcStart{}, {gc}, keyword::gc},
@@ -78,16 +78,17 @@ const EventType* find_event_type(std::string_view tracepoint, bool live_only) {
 std::vector<Tracepoint> tracepoints_for(Families families) {
   std::vector<Tracepoint> tracepoints;
   for (const EventType& type : catalogue) {
-    // The first two name a process, and so are needed whatever is turned off.
+    // RuntimeStart and AssemblyLoad identify a process, so they are enabled for any families.
     if (type.is<RuntimeStart>() || type.is<AssemblyLoad>() || !(type.feeds & families).empty()) {
       for (unsigned version = type.versions.live_from; version <= type.versions.newest; ++version) {
         tracepoints.push_back({tracepoint_name(type.name, version)});
       }
     }
   }
-  // The GC decides whether to write its events by looking at two other tracepoints. GCStart, which
-  // is never fired, turns them on. GCJoin_V2 adds allocation ticks; server GC fires it a hundred
-  // times a collection, so it gets a filter that nothing passes.
+  // The GC decides whether to write its events by looking at two other tracepoints. Enabling the
+  // unversioned GCStart, which never fires, turns the events on. Enabling GCJoin_V2 adds allocation
+  // ticks; server GC fires GCJoin_V2 a hundred times a collection, so its filter rejects every
+  // event.
   if (families.need_allocation_ticks() || families.has(gc)) {
     tracepoints.push_back({tracepoint_name("GCStart")});
   }

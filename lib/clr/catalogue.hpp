@@ -14,7 +14,8 @@ namespace clrtap::clr {
 
 constexpr std::string_view runtime_provider = "Microsoft-Windows-DotNETRuntime";
 
-/// The runtime writes an event only if its keyword is on, at its level or a higher one.
+/// The runtime writes an event only if the event's keyword is enabled at the event's level or
+/// higher.
 namespace keyword {
 constexpr std::uint64_t gc = 0x1;
 constexpr std::uint64_t loader = 0x8;
@@ -28,7 +29,7 @@ enum Level : std::uint8_t { error_level = 2, info_level = 4, verbose_level = 5 }
 /// An event, as the runtime's manifest (ClrEtwAll.man) describes it.
 struct EventType {
   struct Versions {
-    unsigned oldest = 0;          // The first that has the fields which are read.
+    unsigned oldest = 0;          // The first version with the fields that clrtap reads.
     unsigned newest = oldest;     // LTTng has a tracepoint for each; EventPipe takes any later one.
     unsigned live_from = oldest;  // Tracepoints of earlier versions are read only from recordings.
   };
@@ -36,7 +37,9 @@ struct EventType {
   std::string_view name;  // LTTng sends this, with the version appended.
   std::uint32_t id = 0;   // EventPipe sends this.
   Versions versions;
+  /// A default-constructed payload of this event's type.
   Payload blank;
+  /// The metric families that use this event.
   Families feeds;
   std::uint64_t keyword = 0;
   Level level = info_level;

@@ -24,7 +24,8 @@ std::string in_quotes(std::string_view value) {
 
 std::string format_variable(const Variable& variable, EnvironmentFormat format) {
   if (format == EnvironmentFormat::shell) {
-    // The shell extends the list itself, so a saved copy also keeps a later caller's own.
+    // The shell appends to the inherited list when it evaluates this line, so the output stays
+    // correct if it is saved and used in another environment.
     const std::string own =
         fmt::format(R"("${{{0}:+${0}{1}}}")", variable.name, variable.separator);
     return fmt::format("export {}={}{}\n", variable.name, variable.extends_list ? own : "",
@@ -67,7 +68,8 @@ std::vector<Variable> app_environment(const EnvironmentOptions& options) {
   for (const std::string prefix : {"DOTNET_", "COMPlus_"}) {
     variables.push_back({prefix + "EnableEventLog", "1"});
     // EnableEventLog starts a hidden listener to every EventSource, which forces a heap dump at
-    // start-up and makes throwing six times dearer. A filter that matches no name disarms it.
+    // start-up and makes throwing six times as slow. A filter that matches no name disables the
+    // listener.
     variables.push_back({prefix + "EventSourceFilter", "none"});
     variables.push_back({prefix + "LTTngConfig", lttng_config()});
   }

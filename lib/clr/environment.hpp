@@ -11,10 +11,10 @@ namespace clrtap::clr {
 struct Variable {
   std::string name;
   std::string value;
-  bool extends_list = false;  // The value joins the end of a list that the caller may have set.
+  bool extends_list = false;  // Whether to append `value` to the caller's existing list.
   char separator = ':';
 
-  /// The value to use where the caller has `inherited`, which may be null.
+  /// The value to set, given the `inherited` one, which may be null.
   [[nodiscard]] std::string value_over(const char* inherited) const;
 };
 
@@ -29,7 +29,7 @@ std::vector<Variable> app_environment(const EnvironmentOptions& options);
 
 enum class EnvironmentFormat : std::uint8_t { shell, systemd, docker };
 
-/// As `eval`, `EnvironmentFile=` or `docker run --env-file` reads it.
+/// Formats the variables for `eval`, `EnvironmentFile=` or `docker run --env-file`.
 std::string format_environment(const std::vector<Variable>& variables, EnvironmentFormat format);
 
 }  // namespace clrtap::clr

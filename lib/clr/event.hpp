@@ -18,7 +18,7 @@ using HostId = std::uint32_t;
 constexpr HostId local_host = 0;
 
 struct ProcessKey {
-  std::uint64_t pid_namespace = 0;  // Its inode; zero where the trace does not say.
+  std::uint64_t pid_namespace = 0;  // The namespace's inode, or zero if it was not recorded.
   std::uint32_t pid = 0;            // Within that namespace.
   HostId host = 0;
 
@@ -40,7 +40,7 @@ struct Origin {
   std::uint32_t thread = 0;
   std::uint32_t user = unknown_user;
   Nanos time = 0;
-  /// For an ordered event: none has been lost from this time until `time`.
+  /// For an ordered event: no event was lost between this time and `time`.
   Nanos unbroken_since = 0;
   Transport transport = Transport::trace;
 

@@ -29,8 +29,8 @@ using Text = std::string_view;
 /// Gen0, gen1, gen2, the large object heap and, from .NET 5, the pinned object heap.
 constexpr std::size_t generation_count = 5;
 
-/// Base of the events that mean something only in relation to others, and so are delivered in time
-/// order. They wait in a queue, and so hold no Text.
+/// Base of the events that have meaning only in relation to others, and so are delivered in time
+/// order. They wait in a queue, which a Text would not survive, so they must hold none.
 struct Ordered {};
 
 struct GcStart : Ordered {
@@ -239,7 +239,7 @@ struct AssemblyLoad {
   }
 };
 
-/// Only names a process, in a recording without AssemblyLoad.
+/// Used only to name a process, in a recording without AssemblyLoad.
 struct ModuleLoad {
   Text path;
   void fields(auto& visit) {

@@ -21,7 +21,7 @@ enum class Family : std::uint8_t {
   process,
 };
 
-/// As the config spells them, in the order of the enum.
+/// The families' names in the config, in the order of the enum.
 constexpr auto family_names = std::to_array<std::string_view>(
     {"gc", "allocation", "allocation_by_type", "exceptions", "exceptions_by_method", "contention",
      "jit", "assemblies", "threads", "thread_pool", "process"});

@@ -12,14 +12,14 @@
 
 namespace clrtap::clr {
 
-/// The one field of an event that the runtime has packed, because it has more than nine or holds an
-/// array. The metadata does not describe the content.
+/// The name of a packed event's only field. The runtime packs an event that has an array or more
+/// than nine fields into bytes that the metadata does not describe.
 constexpr std::string_view packed_field = "__data__";
 
 /// Reads the manifest's binary form: host byte order, no padding, and strings in UTF-16.
 class PackedReader {
  public:
-  /// An event's text, of which it may have one, is converted into `scratch`.
+  /// An event may read one text field, whose UTF-8 form is stored in `scratch`.
   PackedReader(std::string_view bytes, std::size_t pointer_size, std::string& scratch)
       : rest_{bytes}, pointer_size_{pointer_size}, text_{scratch} {}
 

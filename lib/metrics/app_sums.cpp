@@ -46,7 +46,7 @@ void AppSums::absorb(const Subject& process, Nanos now) {
   App& app = apps_[process.app_labels];
   app.last_seen = now;
   auto& absorbed = absorbed_[process.id];
-  // A name that has lost its series may come back, so its entry stays until there are too many.
+  // A name that lost its series may return, so its last total is kept until there are too many.
   std::map<SeriesKey, Amount> earlier;
   if (absorbed.size() > process.samples.size() + max_series_per_app) {
     earlier.swap(absorbed);
@@ -87,7 +87,7 @@ std::vector<Subject> AppSums::sum(const std::vector<Subject>& processes, Nanos n
     }
   }
   if (absorbed_.size() > processes.size()) {
-    // Processes go without retire() if the checkpoint's section of them was lost.
+    // Processes disappear without retire() if the checkpoint's "processes" section was lost.
     std::erase_if(absorbed_, [&](const auto& one) {
       return std::ranges::find(processes, one.first, &Subject::id) == processes.end();
     });

@@ -5,7 +5,8 @@
 namespace clrtap::metrics {
 namespace {
 
-/// Brings a value that the label does not list, such as a new enum member, to its last one.
+/// Maps a position that the label does not list, such as a new enum member, to the label's last
+/// value.
 std::uint32_t known_position(const Metric& metric, std::size_t label, std::uint32_t position) {
   if (label >= metric.labels.size()) {
     return 0;
@@ -48,7 +49,7 @@ void Keyed<Count>::describe(const Count& series, const Reading& reading, Sample&
 
 template <>
 void Keyed<Level>::describe(const Level& series, const Reading& reading, Sample& sample) const {
-  // To the millisecond, so that the jitter in measuring the offset rarely shows.
+  // Instants are cut to whole milliseconds, which hides most jitter in the measured clock offset.
   const std::uint64_t value = metric().unit == Unit::instant
                                   ? (series.value + reading.unix_offset) / millisecond * millisecond
                                   : series.value;

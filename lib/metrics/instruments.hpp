@@ -46,7 +46,7 @@ class Keyed : public Instrument {
 
   /// Makes a series present, at zero, so that `rate` sees its first increment.
   void start(Key key = {}) { series(key); }
-  /// The same for the first `count` values of the first label.
+  /// Calls start() for the first `count` values of the first label.
   void start_each(std::size_t count) {
     for (std::uint32_t index = 0; index < count; ++index) {
       start({index});

@@ -23,7 +23,7 @@ enum class Kind : std::uint8_t {
   info,  // Constant 1, with facts as labels.
 };
 
-/// What a stored number is. Exporters get seconds and ratios.
+/// The unit of a stored number. Exporters get it converted to seconds or a ratio.
 enum class Unit : std::uint8_t { plain, nanoseconds, instant, percent };
 
 /// How a gauge combines across the running processes of an app.
@@ -46,7 +46,7 @@ struct Metric {
   }
 };
 
-/// The label value that takes every name past a limit.
+/// The label value under which names beyond a limit are counted.
 constexpr std::string_view other_names = "other";
 
 /// Coarse buckets, for spans where the order of magnitude is what matters.

@@ -10,13 +10,16 @@ namespace clrtap::metrics {
 namespace {
 
 constexpr std::uint32_t round_length = 512;
-/// In average observations: 16 of 512 is about 3%.
+/// A name gets a series once its amounts in one round add up to 16 average observations, which is
+/// about 3% of the round.
 constexpr std::uint64_t weight_to_earn_a_place = 16;
-/// Totals of names that were pushed out. Past this many, the oldest would start again from zero.
+/// The most totals to remember for evicted names. Beyond that, the oldest is forgotten, and would
+/// restart from zero if its name returned.
 constexpr std::size_t max_retired = 4096;
-/// More than a very large app throws or allocates, and 200 kB. Past it, each is labelled anew.
+/// The cache of texts is cleared at the start of a round if it exceeds this many entries (200 kB),
+/// or four times `names_per_metric` if that is more. Even a very large app has fewer types.
 constexpr std::size_t max_texts = 6000;
-/// `other` comes first, and stands for every name without a place.
+/// The index of the `other` entry, which counts every name that has no series of its own.
 constexpr std::uint32_t unplaced = 0;
 
 struct Entry {
@@ -26,7 +29,7 @@ struct Entry {
   void persist(Archive& archive) { archive.fields(1, label, count, activity); }
 };
 
-/// What is known of a text, by its hash, so that it is labelled once and not for each event.
+/// A cache entry for one text, found by hash, so that its label is not computed for each event.
 struct Text {
   std::uint32_t entry = unplaced;
   std::uint32_t round = 0;
@@ -39,7 +42,7 @@ struct NamedCounters::Table {
   std::vector<Entry> entries{Entry{.label = std::string{other_names}}};
   std::deque<std::pair<std::uint64_t, std::uint64_t>> retired;  // A label's hash, and its total.
   boost::unordered_flat_map<std::uint64_t, Text> texts;
-  Text* last = nullptr;  // Names come in runs: an exception storm, a loop that allocates.
+  Text* last = nullptr;  // A cache: names repeat, as in an exception storm or an allocating loop.
   std::uint64_t last_hash = 0;
   std::uint32_t round = 0;
   std::uint32_t observations = 0;
@@ -79,10 +82,10 @@ struct NamedCounters::Table {
     return index;
   }
 
-  /// By weight against the average of the other observations, so that a single huge allocation
-  /// earns a place too.
+  /// Whether the text deserves its own series. Its amounts are compared with the average of the
+  /// other observations, so that a single huge allocation qualifies too.
   [[nodiscard]] bool has_earned_place(const Text& text, std::uint64_t amount) const {
-    // Multiplied out, as this runs for every event of an unplaced name.
+    // Avoids dividing by a variable, because this runs for every event of a name without a series.
     const std::uint64_t others = observations - 1;
     const std::uint64_t multiples = text.weight_this_round / weight_to_earn_a_place;
     return multiples * others >= std::max<std::uint64_t>(weight - amount, 1);

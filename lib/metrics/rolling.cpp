@@ -9,7 +9,8 @@
 namespace clrtap::metrics {
 namespace {
 
-/// The window ends at the slowest stream, which may be this far behind the fastest.
+/// Extra seconds to keep. The window ends at the slowest stream, which may be this far behind the
+/// fastest.
 constexpr std::uint64_t slack_seconds = 10;
 
 std::uint64_t oldest_kept(std::uint64_t newest, Nanos keep) {

@@ -35,7 +35,7 @@ struct Subject {
   std::string host;      // Empty for this host.
   std::string app;
   std::string unit;        // The systemd service, if that is known.
-  std::string user;        // Likewise.
+  std::string user;        // Over the window, where that was observed.
   Labels app_labels;       // app, host and those from rules.
   Labels instance_labels;  // pid and pid_ns.
   bool exited = false;

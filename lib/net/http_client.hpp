@@ -19,7 +19,7 @@ struct HttpReply {
 Task<HttpReply> http_get(TcpClient& client, HttpAccess server, std::string path,
                          std::size_t max_size);
 
-/// The same for a command, which has no event loop and can wait.
+/// A blocking http_get(), for subcommands, which have no event loop.
 HttpReply fetch(const HttpAccess& server, const std::string& path, Nanos timeout);
 
 }  // namespace clrtap::net

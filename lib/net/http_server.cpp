@@ -22,6 +22,7 @@ namespace {
 
 /// Longer than a usual scrape interval, so that Prometheus keeps its connection.
 constexpr Nanos keep_alive = 5 * minute;
+/// While this many password checks are pending, a request that needs another gets status 429.
 constexpr std::size_t max_waiting_passwords = 16;
 constexpr std::size_t max_remembered_passwords = 1000;
 

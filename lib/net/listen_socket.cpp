@@ -30,7 +30,7 @@ Tcp::acceptor open_acceptor(const Tcp::endpoint& endpoint, const asio::any_io_ex
   return acceptor;
 }
 
-/// Passes over the addresses that this host lacks, as a host without IPv6 lacks [::] and [::1].
+/// Opens the first candidate address that this host has. A host without IPv6 lacks [::] and [::1].
 Tcp::acceptor open_first_available(const std::vector<Tcp::endpoint>& candidates,
                                    const asio::any_io_executor& executor) {
   boost::system::error_code failure = asio::error::host_not_found;

@@ -16,7 +16,8 @@ const unsigned char* unsigned_bytes(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-/// Up to the first NUL, which also drops the zeros that padding decodes to. Empty if it is invalid.
+/// Decodes base64 up to the first NUL, which also drops the padding's zeros. Empty for invalid
+/// input.
 std::string from_base64(std::string_view text) {
   std::string bytes(text.size() + 1, '\0');
   const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),

@@ -6,18 +6,20 @@ namespace {
 using clr::Family;
 using sources::Share;
 
-/// The first session makes the app compile its counters' code, which an app that is set up for
-/// LTTng reports there. This much of LTTng's stream without such an event means that it is not.
+/// The length of the trial that shows whether an app is set up for LTTng. The first diagnostics
+/// session makes the app compile its counters' code, so LTTng should carry JIT events. If this much
+/// of LTTng's stream has none, the diagnostics sessions take over everything.
 constexpr Nanos trial_span = 2 * second;
-/// How long to wait for LTTng to deliver that span.
-constexpr Nanos trial_patience = 8 * second;
+/// The trial also fails if LTTng has not delivered `trial_span` of its stream within this time.
+constexpr Nanos trial_timeout = 8 * second;
 /// Time for an app to finish exiting, to get new sessions, or to notice that its old ones are gone.
 constexpr Nanos grace = 5 * second;
 
 }  // namespace
 
 void Coverage::on_proof_of_lttng(Nanos time) {
-  // Sessions that take everything bring such events about themselves, until the app drops them.
+  // Sessions that supply everything also make the app send these events to LTTng. So the events
+  // prove nothing until the app has had time to drop those sessions.
   if (sessions_ == Sessions::lapsed && everything_since_ != never && time > lapses_at_ + grace) {
     everything_since_ = never;
     observed_since_ = time;
@@ -34,7 +36,7 @@ std::optional<Share> Coverage::share(sources::LttngHints hints, Nanos progress, 
   }
   const bool has_failed_trial =
       sessions_ == Sessions::running && (elapsed(sessions_since_, progress) >= trial_span ||
-                                         elapsed(sessions_since_, now) >= trial_patience);
+                                         elapsed(sessions_since_, now) >= trial_timeout);
   return has_failed_trial ? std::optional{Share::everything} : std::nullopt;
 }
 
@@ -70,7 +72,7 @@ bool Coverage::check_for_lapse(Nanos now) {
 }
 
 Host Coverage::view_of(Host host, Nanos now) const {
-  if (everything_since_ != never) {  // Then the state of LTTng does not matter.
+  if (everything_since_ != never) {  // The sessions supply everything, so LTTng is irrelevant.
     host.progress = std::max(host.progress, elapsed(sources::diagnostics_delay, now));
     host.observed_since = 0;
     host.recorded = clr::Families::all();

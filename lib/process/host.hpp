@@ -15,8 +15,8 @@ struct Host {
   clr::Families recorded = clr::Families::all();
   Nanos unix_offset = 0;
   Nanos progress = 0;        // Every earlier event has been counted.
-  Nanos progressed_at = 0;   // When that last moved, on this machine's clock.
-  Nanos observed_since = 0;  // Rates leave out what came before, such as a gap.
+  Nanos progressed_at = 0;   // When `progress` last advanced, on this machine's clock.
+  Nanos observed_since = 0;  // Rates exclude the time before this, such as a gap.
 
   [[nodiscard]] metrics::Window latest_window(Nanos length) const {
     return metrics::Window::before(progress, length, observed_since);

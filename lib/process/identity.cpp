@@ -8,9 +8,11 @@ namespace {
 constexpr std::string_view command_line_lookup = "command line";
 constexpr std::string_view user_lookup = "user's name";
 
-/// How long a process may take to load its entry assembly before it is exported without it.
-constexpr Nanos naming_patience = 5 * second;
-/// A runtime's start event is among its first, so anything this much older is another process's.
+/// How long to wait for a process to load its entry assembly. After that, the app is named
+/// "unknown".
+constexpr Nanos naming_timeout = 5 * second;
+/// RuntimeStart is among a process's first events, so events this much older than a RuntimeStart
+/// belong to an earlier process with the same pid.
 constexpr Nanos start_event_slack = 500 * millisecond;
 
 }  // namespace
@@ -50,7 +52,7 @@ void Identity::learn_runtime(const std::string& version, const std::string& entr
 
 bool Identity::rules_out_start_after(Nanos span) const {
   // A runtime answers on its socket before it has started, on a busy machine long before.
-  return runtime_started_ != never || span > (has_answered_ ? naming_patience : start_event_slack);
+  return runtime_started_ != never || span > (has_answered_ ? naming_timeout : start_event_slack);
 }
 
 bool Identity::begin_description_lookup() {
@@ -64,7 +66,7 @@ bool Identity::begin_description_lookup() {
 void Identity::learn_description(const std::optional<inspect::Description>& description) {
   lookup_wait_.reset();
   if (!description || description->user == clr::Origin::unknown_user) {
-    return;  // It has ended meanwhile, and its events must name it.
+    return;  // The process has ended, so only its events can name it.
   }
   facts_.traits = inspect::traits_of(*description);
   facts_.container = inspect::container_in(description->control_groups);
@@ -98,7 +100,7 @@ void Identity::try_to_name(Nanos first_seen, Nanos progress,
     const bool saw_start = runtime_started_ != never;
     if (saw_start && entry_assembly_time_ <= progress) {
       facts_.traits.app = entry_assembly_;
-    } else if (elapsed(first_seen, progress) < (saw_start ? naming_patience : second)) {
+    } else if (elapsed(first_seen, progress) < (saw_start ? naming_timeout : second)) {
       return;
     }
   }

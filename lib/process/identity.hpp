@@ -8,7 +8,7 @@
 
 namespace clrtap::process {
 
-/// Works out who a process is, from its events, its runtime's answers and /proc.
+/// Determines a process's app name and labels from its events, its diagnostics socket and /proc.
 class Identity {
  public:
   /// Unknown parts are empty.
@@ -18,14 +18,14 @@ class Identity {
     metrics::Labels rule_labels;
     bool ignored = false;
     std::string runtime_version;
-    std::string stated_assembly;  // The entry assembly, by the runtime's own word.
+    std::string stated_assembly;  // The entry assembly, as the diagnostics socket reports it.
     std::string gc_mode;
     std::string container;
   };
   struct LookupWait {
     std::string_view what;
     Nanos since = 0;
-    /// Whether the lookup seems to hang. A healthy one takes a millisecond or so.
+    /// Whether the lookup has taken over 1 s, and so seems to hang. About 1 ms is normal.
     [[nodiscard]] bool is_overdue() const { return elapsed(since, monotonic_now()) > second; }
   };
 
@@ -33,22 +33,23 @@ class Identity {
   void learn(const clr::Origin& origin, const clr::AssemblyLoad& load);
   void learn(const clr::Origin& origin, const clr::ModuleLoad& load);
   void learn_user(std::uint32_t user) { user_ = user_ == clr::Origin::unknown_user ? user : user_; }
-  /// What the runtime has said of itself on its diagnostics socket. Either may be empty.
+  /// Stores what the runtime reported on its diagnostics socket. Either text may be empty.
   void learn_runtime(const std::string& version, const std::string& entry_assembly);
-  /// True the first time only. Naming then waits for learn_description().
+  /// Returns true on the first call only, when the caller must start the lookup. Naming then waits
+  /// for learn_description().
   bool begin_description_lookup();
   void learn_description(const std::optional<inspect::Description>& description);
   /// Learns the user's name, if that is not known yet and `lookups` has it by now.
   void look_up_user(inspect::Lookups& lookups);
-  /// A forgotten process had this pid. Unless this one shows itself to be another, it is taken for
-  /// that process, which cannot say again who it is.
+  /// Offers the facts of a forgotten process with the same pid. They are reused unless this process
+  /// proves to be a new one, because a running process does not repeat the events that named it.
   void may_be(Facts former) { former_ = std::make_unique<Facts>(std::move(former)); }
 
-  /// Fixes the name for good, if enough is known or no more can be expected. It never guesses at
-  /// what a lookup may yet tell. `lookups` is for a local host, and otherwise null.
+  /// Sets the name permanently, if enough is known or no more can be expected. Never guesses while
+  /// a pending lookup could change the name. `lookups` is null unless the host is local.
   void try_to_name(Nanos first_seen, Nanos progress, const std::vector<inspect::Rule>& rules,
                    inspect::Lookups* lookups);
-  /// Whether a runtime that starts this long after the process's first event is another process.
+  /// Whether a RuntimeStart this long after the process's first event must be a new process's.
   [[nodiscard]] bool rules_out_start_after(Nanos span) const;
 
   [[nodiscard]] const Facts& facts() const { return facts_; }
@@ -62,11 +63,11 @@ class Identity {
   }
 
  private:
-  friend class Process;  // It lists the fields for the checkpoint.
+  friend class Process;  // Process saves these fields in the checkpoint.
 
   Facts facts_;
   std::uint32_t user_ = clr::Origin::unknown_user;
-  bool has_answered_ = false;  // On its diagnostics socket.
+  bool has_answered_ = false;  // Whether the runtime has answered on its diagnostics socket.
   Nanos runtime_started_ = never;
   std::string entry_assembly_;
   Nanos entry_assembly_time_ = never;

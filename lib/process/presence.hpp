@@ -9,7 +9,7 @@ struct Presence {
   enum class State : std::uint8_t {
     unchecked,
     running,
-    unknown,  // It cannot be seen in /proc, so its exit cannot either.
+    unknown,  // The process is not visible in /proc, so its exit cannot be seen.
     exited,
   };
 
@@ -25,10 +25,11 @@ struct Presence {
   [[nodiscard]] bool is_unknown() const { return state == State::unknown; }
   [[nodiscard]] bool has_exited() const { return state == State::exited; }
 
-  /// Takes `pid` for this process if that is old enough. Returns its usage if it runs.
+  /// Adopts `pid` as this process, unless that pid's process started after `last_seen`. Returns the
+  /// usage if the process is running.
   std::optional<inspect::Usage> find_at(const inspect::Procfs& procfs, std::uint32_t pid,
                                         Nanos now);
-  /// For a process that was running. Returns its usage if it still does.
+  /// Checks that a running process still runs, and returns its usage if so.
   std::optional<inspect::Usage> poll(const inspect::Procfs& procfs, Nanos now);
   void mark_exited(Nanos time);
 };

@@ -9,7 +9,8 @@ namespace clrtap::process {
 extern const metrics::Metric partly_instrumented;
 extern const metrics::Metric process_info;
 
-/// One life of one pid. It passes each event to its parts, and puts their state into a Subject.
+/// One process, from start to exit. It passes each event to its identity, coverage and collectors,
+/// and reports their state as a Subject.
 class Process {
  public:
   Process(const collectors::Settings& settings, std::uint64_t number, clr::ProcessKey process_key)
@@ -21,16 +22,17 @@ class Process {
   Identity identity;
   Coverage coverage;
 
-  /// The process was running at that time.
+  /// Notes that the process was running at `origin.time`.
   void on_sighting(const clr::Origin& origin);
   void on_event(const clr::Event& event);
-  /// Takes the result of a look in /proc, which is nothing if the process is not there.
+  /// Takes the usage read from /proc, which is nullopt if the process is not there.
   void on_usage(const std::optional<inspect::Usage>& usage, Nanos now) {
     metrics_.on_usage(usage, now);
   }
   collectors::PauseCollector& pauses() { return metrics_.pauses(); }
 
-  /// `host` is the coverage's view. `own_namespace` is the pid namespace that needs no label.
+  /// `host` comes from Coverage::view_of(). `own_namespace` is the pid namespace that needs no
+  /// label.
   metrics::Subject subject(const Host& host, metrics::Window window, std::uint64_t own_namespace,
                            Nanos now);
   void persist(Archive& archive);

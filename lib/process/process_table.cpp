@@ -10,8 +10,8 @@
 namespace clrtap::process {
 namespace {
 
-/// For this long after an evicted process has sent again, only those go that have exited or have
-/// been silent for `long_silence`.
+/// After an evicted process has sent events again, eviction is restricted for this long to
+/// processes that have exited or have been silent for `long_silence`.
 constexpr Nanos caution_span = 10 * minute;
 constexpr Nanos long_silence = minute;
 
@@ -29,8 +29,8 @@ Nanos quiet_since(const Process& process) {
   return process.presence.is_unknown() ? process.presence.last_seen : never;
 }
 
-/// Whether a process whose exit cannot be seen fell silent as a later one of its app came. Its
-/// gauges would then make the app's heap seem to grow with each restart.
+/// Whether a process whose exit cannot be seen fell silent about when a newer process of its app
+/// started. Keeping the old one's gauges would make the app's heap seem to grow with each restart.
 bool seems_replaced(const Process& process, Nanos latest_start, Nanos now) {
   constexpr Nanos silence = 30 * second;
   return process.presence.is_unknown() && process.presence.first_seen < latest_start &&
@@ -213,9 +213,10 @@ Process* ProcessTable::add_unknown(const clr::Event& event) {
   return added;
 }
 
-/// Evicting the longest silent process is harmless while brief processes fill the table. But if an
-/// evicted one sends again, living processes fill it, and each would evict the next in turn until
-/// no counter was right. Then it is better to keep those that are in, and to turn others away.
+/// Notes that a forgotten process has sent events again. Evicting the longest-silent process is
+/// harmless while short-lived processes fill the table. But if an evicted one returns, the table is
+/// full of running processes, which would evict each other in turn until no counter was right. The
+/// table then keeps the processes that it has, and refuses new ones.
 void ProcessTable::note_return(Forgotten& forgotten) {
   if (forgotten.cause == Cause::eviction) {
     cautious_until_ = clock() + caution_span;
@@ -267,7 +268,7 @@ void ProcessTable::make_room() {
   if (quiet.empty()) {
     return;
   }
-  // A tenth at a time, so that a stream of brief processes does not search the table for each.
+  // Evict a tenth of the limit at once, so that the table is not searched for each new process.
   std::ranges::sort(quiet);
   const Nanos newest_to_go = quiet[std::min(quiet.size() - 1, settings_.limit / 10)];
   forget_if(Cause::eviction, [&](const Process& process) {
@@ -287,7 +288,7 @@ void ProcessTable::forget_if(Cause cause, const std::function<bool(const Process
       try_to_name(*process, finished);
     }
     if (!process->identity.is_named()) {
-      health_.on_drop(Drop::process_limit, 1);  // Its counts go to no app rather than a wrong one.
+      health_.on_drop(Drop::process_limit, 1);  // Better lost than given to the wrong app.
     } else if (process->presence.is_unknown()) {
       if (forgotten_.size() >= settings_.limit) {
         forgotten_.erase(forgotten_.begin());
@@ -421,7 +422,8 @@ void ProcessTable::tend() {
     label_users();
     warn_of_hung_lookups();
   }
-  // By the host's progress: during an outage, silence says nothing and events may yet come.
+  // Silence is measured on the host's progress, not on the clock: during an outage, a silent
+  // process's events may still arrive.
   forget_if(Cause::expiry, [&](const Process& process) {
     const Nanos keep =
         process.presence.has_exited() ? settings_.keep_exited : settings_.keep_silent;
@@ -499,8 +501,8 @@ void ProcessTable::persist(Archive& archive) {
 }
 
 checkpoint::Section ProcessTable::section() {
-  // Other sections refer to processes by id, so the ids of lost ones must not be given out again.
-  // Fewer processes than microseconds have come since the boot.
+  // Other sections refer to processes by id, so ids must not be reused if this section is lost. Ids
+  // then continue from the microseconds since boot, which exceed any id given out so far.
   return {"processes", [this](Archive& archive) { persist(archive); },
           [this] { next_id_ = monotonic_now() / 1000; }};
 }

@@ -23,7 +23,7 @@ class ProcessTable final : public sources::Sink {
   /// Hosts are numbered in the order in which they are added, from zero.
   clr::HostId add_host(Host host);
   Host& host(clr::HostId id) { return hosts_.at(id); }
-  /// Of the host's processes that have not exited, ignored ones too.
+  /// The keys of the host's processes that have not exited, including ignored ones.
   [[nodiscard]] std::set<clr::ProcessKey> keys(clr::HostId host) const;
 
   void on_event(const clr::Event& event) override;
@@ -45,15 +45,16 @@ class ProcessTable final : public sources::Sink {
   void on_sessions_end(const clr::ProcessKey& key, bool was_by_runtime) override;
   void on_silence(const clr::ProcessKey& key) override;
 
-  /// The process that takes, or took, the latest event. Null if that was dropped.
+  /// The process that the current or latest event went to. Null if that event was dropped.
   [[nodiscard]] const Process* recipient() const { return recent_; }
 
-  /// `progress`, or less while a series of one of the host's newcomers is about to appear.
+  /// The time before which all of the host's counted events are exported: `progress`, or earlier
+  /// while a new process is about to get its name.
   [[nodiscard]] Nanos exported_until(clr::HostId host, Nanos progress) const;
 
   /// Polls /proc for the running processes, and forgets those that have been gone long enough.
   void tend();
-  /// Sees each process for the last time as it is forgotten.
+  /// Called with a process's final values just before the process is forgotten.
   std::function<void(const metrics::Subject&)> on_expiry;
   /// Optional. Sees each pause for the garbage collector as it ends.
   std::function<void(const Process&, const collectors::Pause&)> on_pause;
@@ -106,14 +107,14 @@ class ProcessTable final : public sources::Sink {
   std::vector<Host> hosts_;
   std::vector<std::unique_ptr<Process>> processes_;
   std::unique_ptr<Index> latest_;  // The latest process with each key.
-  Process* recent_ = nullptr;      // Events come in runs from one process.
+  Process* recent_ = nullptr;      // A cache: consecutive events are usually from one process.
   std::vector<Process*> unnamed_;
-  /// Those that were forgotten for their silence, and so may still be running.
+  /// Processes that were forgotten because they were silent, and so may still be running.
   std::map<clr::ProcessKey, Forgotten> forgotten_;
   /// Until then, a process is evicted only after a long silence. See note_return().
   Nanos cautious_until_ = 0;
   std::uint64_t next_id_ = 1;
-  bool full_ = false;  // Until the next tend(): no room could be made.
+  bool full_ = false;  // No room could be made. Cleared by the next tend().
 };
 
 }  // namespace clrtap::process

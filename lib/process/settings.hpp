@@ -8,10 +8,10 @@ namespace clrtap::process {
 struct Settings : collectors::Settings {
   std::vector<inspect::Rule> rules;
   Nanos keep_exited = 5 * minute;
-  /// For a process whose exit cannot be seen: how long it may send nothing.
+  /// A process whose exit cannot be seen is forgotten after it has been silent for this long.
   Nanos keep_silent = 60 * minute;
-  /// At this many, those that have exited or been silent longest go first. If none can go, a new
-  /// one's events are dropped and counted.
+  /// The most processes to track. At the limit, those that exited or fell silent longest ago are
+  /// evicted. If none can be evicted, a new process's events are dropped and counted.
   std::size_t limit = 5000;
 };
 

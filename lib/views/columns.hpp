@@ -7,14 +7,14 @@ namespace clrtap::views {
 
 /// A column of the table that the page and `clrtap top` both show.
 struct Column {
-  std::string_view key;  // Of a figure.
+  std::string_view key;  // The key of the Figure to show.
   std::string_view title;
   std::string_view unit;  // One that assets/format.js knows.
   /// A terminal shows each column in one unit, so that rows compare and scripts can read them.
   std::string_view heading;
   double scale = 1;
   int decimals = 1;
-  double high = 0;  // From here up the value is marked. Zero for never.
+  double high = 0;  // Values from this one up are highlighted. Zero turns that off.
   std::string_view help;
 };
 

@@ -32,7 +32,7 @@ std::size_t width_of(std::wstring_view text) {
 Cell cell(std::string_view text, std::string_view style) {
   std::wstring letters = boost::locale::conv::utf_to_utf<wchar_t>(text.begin(), text.end());
   for (wchar_t& letter : letters) {
-    // These would turn the numbers after a name back to front.
+    // Bidirectional control characters would reverse the numbers that follow a name.
     const bool sets_direction =
         (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
     if (wcwidth(letter) < 0 || sets_direction) {
@@ -84,8 +84,8 @@ void sort_rows(std::vector<Overview::Row>& rows, Order order) {
   std::ranges::stable_partition(rows, [](const Overview::Row& row) { return !row.exited; });
 }
 
-/// The width of each column, with its margin, or zero where it is left out. Columns go from the
-/// right, but the sorted one stays.
+/// The width of each column with its margin, or zero for a column that does not fit. Columns are
+/// dropped from the right, except the one that the table is sorted by.
 std::array<std::size_t, Order::positions> fit(const std::vector<Cells>& table, Order order,
                                               std::size_t room) {
   std::array<std::size_t, Order::positions> widths{};

@@ -19,10 +19,10 @@ constexpr Nanos connection_life = minute;
 constexpr Nanos first_retry = 250 * millisecond;
 constexpr Nanos slowest_retry = 5 * second;
 
-/// A peer that does not close is asked to again after this long.
+/// A peer that did not close its side is tested again after this long.
 constexpr Nanos hour = 60 * minute;
-/// Such a peer is taken to have read a batch if it still accepts all data this much later. A hung
-/// peer stops accepting data once its kernel's buffer is full.
+/// A peer that never closes is presumed to have read a batch if it still accepts all data this much
+/// later. A hung peer stops accepting data once its kernel's buffer is full.
 constexpr Nanos presumed_read_after = 5 * minute;
 
 /// Whether the peer's kernel has acknowledged every byte. Our own close may still be outstanding.
@@ -114,7 +114,7 @@ struct GraphiteSender::Connection {
       if (!silence) {
         throw boost::system::system_error{asio::error::connection_aborted};
       }
-      // The peer ends idle connections in its own time. With data unread it would have reset this.
+      // The peer closed an idle connection. Unread data would have caused a reset, so all was read.
       queue.confirm(queue.mark());
       close_open();
     } else if (silence && now < silence->since + hour) {

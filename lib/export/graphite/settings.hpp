@@ -9,7 +9,7 @@ namespace clrtap::exporters {
 
 struct GraphiteFormat {
   std::string prefix = "dotnet";
-  std::string host;      // For subjects that name none.
+  std::string host;      // Used for subjects that have no host of their own.
   bool tags = false;     // Host, app, slot and labels as tags, not as nodes of the path.
   bool by_name = false;  // Whether to write the series by type and method, a file for each name.
 };

@@ -6,14 +6,15 @@
 namespace clrtap::eventpipe {
 namespace {
 
-/// A thread's chunks are once, twice, three times this size, and so on up to the largest.
+/// The runtime gives a thread chunks of 100 KiB, then 200 KiB, 300 KiB and so on, up to 1 MiB.
 constexpr std::size_t first_chunk = std::size_t{100} * 1024;
 constexpr std::size_t largest_chunk = std::size_t{1024} * 1024;
 
-/// What the runtime keeps beside each payload. .NET 6 has room there for a stack of 100 frames.
+/// The bytes that the runtime buffers beside each payload. .NET 6 adds room for a stack of 100
+/// frames.
 constexpr std::size_t event_header = 96;
 constexpr std::size_t fixed_stack = 800;
-/// And what netperf adds to each.
+/// The bytes that netperf adds to each record in the stream.
 constexpr std::size_t record_header = 60;
 
 }  // namespace

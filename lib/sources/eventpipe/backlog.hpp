@@ -7,19 +7,19 @@
 
 namespace clrtap::eventpipe {
 
-/// Tells when a session's buffer in the app may have been full, for a stream without sequence
-/// numbers. It cannot tell how many events were then dropped.
+/// Estimates when a session's buffer in the app may have been full, for a stream without sequence
+/// numbers. The number of dropped events cannot be known.
 ///
-/// The app held all the events of one flush at once, and also those that it wrote while that flush
-/// was under way. This adds up the chunks that ep-buffer-manager.c in dotnet/runtime gives their
-/// threads.
+/// The buffer held all the events of one flush at once, plus those written while that flush was
+/// under way. The estimate adds up the chunks that ep-buffer-manager.c in dotnet/runtime allocates
+/// for those events' threads.
 class Backlog {
  public:
-  /// What one thread has taken during its latest flush.
+  /// The chunks that one thread used in its latest flush.
   struct Share {
     std::uint64_t flush = 0;
     std::size_t chunks = 0;
-    std::size_t room = 0;  // In the last of them.
+    std::size_t room = 0;  // Free bytes in the last chunk.
   };
 
   Backlog(std::size_t buffer_size, unsigned major_version);
@@ -35,7 +35,8 @@ class Backlog {
   std::size_t flush_size_ = 0;
   Nanos last_arrival_ = 0;
   std::size_t held_ = 0;
-  std::size_t held_before_ = 0;  // By the previous flush, which was under way until `overlap_end_`.
+  /// Bytes held by the previous flush, which ran until `overlap_end_`.
+  std::size_t held_before_ = 0;
   Nanos overlap_end_ = 0;
 };
 

@@ -14,7 +14,8 @@
 namespace clrtap::eventpipe {
 namespace {
 
-/// A runtime keeps one open for each time that DOTNET_DiagnosticPorts names the socket.
+/// The most idle connections to keep from one runtime; further ones are refused. A runtime opens
+/// one for each time that DOTNET_DiagnosticPorts names the socket.
 constexpr std::size_t max_offered = 4;
 
 bool is_closed(Unix::socket& socket) {

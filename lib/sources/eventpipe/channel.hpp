@@ -15,16 +15,16 @@ namespace clrtap::eventpipe {
 
 using Unix = asio::local::stream_protocol;
 
-/// Who is at the other end, by the kernel's word.
+/// The process at the other end of a connection, from the socket's credentials.
 struct Peer {
-  std::uint32_t pid = 0;  // As clrtap sees it. Zero if it cannot.
+  std::uint32_t pid = 0;  // In clrtap's pid namespace. Zero if not visible there.
   std::uint32_t user = 0;
 };
 
 Peer peer_of(Unix::socket& socket);
 
-/// The way to one runtime. Each command uses up a connection: either clrtap makes one, or the
-/// runtime does, and makes the next as soon as that is used.
+/// Sends commands to one runtime. Each command uses up a connection. Either clrtap connects to the
+/// runtime's socket, or the runtime connects to clrtap's and reconnects after each command.
 class Channel {
  public:
   struct Reply {
@@ -32,22 +32,23 @@ class Channel {
     Unix::socket connection;  // A session's events follow on it.
   };
 
-  /// `own_socket` is the runtime's own, or empty if the runtime connects.
+  /// `own_socket` is the path of the runtime's socket, or empty if the runtime connects to clrtap.
   Channel(asio::io_context& context, WorkerPool& workers, Peer peer,
           std::filesystem::path own_socket);
 
   [[nodiscard]] const Peer& peer() const { return peer_; }
   [[nodiscard]] bool is_attached() const { return !own_socket_.empty(); }
 
-  /// Takes a connection that the runtime has made, unless it has too many.
+  /// Takes a connection that the runtime has made. Returns false if 4 are already waiting.
   bool offer(Unix::socket& connection);
   /// Whether the runtime has closed the connection that waits for the next command.
   bool has_hung_up();
-  /// One at a time. Throws boost::system::system_error, BadData or ipc::Refused.
+  /// Sends a command and awaits the reply. Only one command may be in progress. Throws
+  /// boost::system::system_error, BadData or ipc::Refused.
   Task<Reply> ask(std::string command);
   /// Fails the command in progress, and all later ones.
   void cancel();
-  /// The same if that command was given before `time`.
+  /// Like cancel(), but only if the command in progress began before `time`.
   void cancel_if_asked_before(Nanos time);
 
  private:

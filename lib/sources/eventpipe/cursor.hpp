@@ -40,7 +40,7 @@ class Cursor {
     throw BadData{"a number is longer than ten bytes"};
   }
 
-  /// UTF-16 with a terminator, as UTF-8.
+  /// Reads a null-terminated UTF-16 string, and returns it as UTF-8.
   std::string text() {
     const char* start = rest_.data();
     while (number<char16_t>() != 0) {
@@ -50,7 +50,8 @@ class Cursor {
     return converted;
   }
 
-  /// The same after its length in units, which is zero if there is not even a terminator.
+  /// Like text(), for a string preceded by its length in UTF-16 units. A string of length zero has
+  /// no terminator.
   std::string counted_text() {
     Cursor units{take(std::size_t{number<std::uint32_t>()} * sizeof(char16_t))};
     return units.at_end() ? std::string{} : units.text();

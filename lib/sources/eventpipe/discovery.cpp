@@ -28,7 +28,7 @@ std::optional<Attachable> find_attachable(const inspect::Procfs& procfs, std::ui
   const auto may_hold = [&](const inspect::Match& rule) {
     return rule.holds_apart_from_user(traits);
   };
-  // Looking up the user can hang too, so that is left out unless it decides the matter.
+  // A user lookup can hang too, so it is done only if the result depends on it.
   if (std::ranges::none_of(rules, holds) && std::ranges::any_of(rules, may_hold)) {
     traits.user = inspect::try_user_name(description.user).value_or("");
   }

@@ -15,8 +15,8 @@ struct Attachable {
   std::uint32_t user = 0;
 };
 
-/// Nothing unless `pid` is such a process, and one of the rules matches it. This looks into the
-/// process's memory and its $TMPDIR, either of which can hang, so it is not for the event loop.
+/// Returns nullopt unless `pid` is attachable and matches one of the rules. Call this off the event
+/// loop: it reads the process's memory and its $TMPDIR, either of which can hang.
 std::optional<Attachable> find_attachable(const inspect::Procfs& procfs, std::uint32_t pid,
                                           const std::vector<inspect::Match>& rules);
 

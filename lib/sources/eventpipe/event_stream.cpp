@@ -168,7 +168,8 @@ void EventStream::deliver(const clr::Event& event) {
 void EventStream::release(Nanos until) {
   while (!waiting_.empty() && waiting_.begin()->first <= until) {
     clr::Event& event = waiting_.begin()->second;
-    // A loss shows only at its thread's next event, so nothing before that is known to be whole.
+    // A loss is noticed only at its thread's next event, so it may have happened at any earlier
+    // time.
     event.origin.unbroken_since = std::max(origin_.unbroken_since, last_loss_);
     sink_.on_event(event);
     waiting_.erase(waiting_.begin());

@@ -14,14 +14,15 @@ namespace clrtap::eventpipe {
 /// runtime has dropped. It does no I/O and reads no clock.
 class EventStream final : NettraceDecoder::Handler {
  public:
-  /// Past the first three, a stream is bad data. At the last, events stop waiting for their turn.
+  /// A stream that exceeds `block_size` (in bytes), `classes` or `threads` is bad data. At
+  /// `waiting_events`, ordered events are delivered without waiting for earlier ones.
   struct Limits {
     std::size_t block_size;
     std::size_t classes;
     std::size_t threads;
     std::size_t waiting_events;
   };
-  /// A runtime's blocks have 100 KiB, but for those that list its threads.
+  /// A runtime's blocks are at most 100 KiB, except those that list its threads.
   static constexpr Limits live_limits{1U << 20U, 1024, 65'536, 16'384};
   static constexpr Limits recording_limits{64U << 20U, 65'536, 4U << 20U, 1U << 20U};
 
@@ -33,18 +34,21 @@ class EventStream final : NettraceDecoder::Handler {
   /// As NettraceDecoder::consume. No event is dated later than `now`.
   std::size_t consume(std::string_view bytes, Nanos now);
   [[nodiscard]] const NettraceDecoder& decoder() const { return decoder_; }
-  /// Delivers the events that wait for earlier ones, as none can still come.
+  /// Delivers the ordered events that are waiting. Call this when no earlier event can still
+  /// arrive.
   void flush() { release(never); }
 
   /// Counts nothing from `cut` on.
   void end_at(Nanos cut) { cut_ = cut; }
-  /// Counts nothing, as another session still does, until take_over().
+  /// Counts nothing until take_over(), because the session that this one replaces is still
+  /// counting.
   void stand_by() { standing_by_ = true; }
   void take_over(Splice splice);
 
   [[nodiscard]] const std::optional<TraceHeader>& header() const { return header_; }
   [[nodiscard]] const Writers& writers() const { return writers_; }
-  /// The time of the latest poll of the queue's length, which every session gets a copy of.
+  /// When the runtime last polled the thread pool's queue length. Every session gets a copy of each
+  /// poll.
   [[nodiscard]] Nanos last_poll() const { return last_poll_; }
 
  private:
@@ -56,7 +60,8 @@ class EventStream final : NettraceDecoder::Handler {
 
   [[nodiscard]] Nanos local_time(Nanos time) const;
   Writer& writer(std::uint64_t id);
-  /// Sees every event, counted or not. Returns the type of a rethrow that has no event.
+  /// Called for every event, counted or not. If the event is the catch of a rethrow that had no
+  /// throw event, returns the exception's type.
   std::optional<clr::Text> observe(const clr::Event& event, Writer& thread);
   void note_loss(std::uint32_t events, Nanos time);
   void note_gap(Nanos time);
@@ -85,7 +90,7 @@ class EventStream final : NettraceDecoder::Handler {
   Nanos cut_ = never;
   bool standing_by_ = false;
   std::optional<Splice> splice_;
-  std::uint64_t records_ = 0;  // Since they were last reported.
+  std::uint64_t records_ = 0;  // Records read since the last report to Health.
 };
 
 }  // namespace clrtap::eventpipe

@@ -13,12 +13,12 @@ constexpr auto message_magic = "DOTNET_IPC_V1\0"sv;
 constexpr auto greeting_magic = "ADVR_V1\0"sv;
 constexpr auto success_code = "\xff\0"sv;
 
-/// The command set, then the command.
+/// The high byte is the command set, and the low byte the command.
 enum class Command : std::uint16_t {
   stop_tracing = 0x0201,
   collect_tracing_2 = 0x0203,  // Can leave out the rundown.
-  collect_tracing_3 = 0x0204,  // From .NET 9: and the stacks.
-  collect_tracing_5 = 0x0206,  // From .NET 10: and single events.
+  collect_tracing_3 = 0x0204,  // From .NET 9. Can also leave out stacks.
+  collect_tracing_5 = 0x0206,  // From .NET 10. Can also filter by event id.
   process_info_2 = 0x0404,
 };
 
@@ -98,7 +98,7 @@ std::string stop_command(std::uint64_t session) {
 }
 
 void check_greeting(std::string_view greeting) {
-  // The pid in it is the peer's own word. The socket's credentials are used instead.
+  // The pid in the greeting is not trusted. The socket's credentials are used instead.
   if (!greeting.starts_with(greeting_magic)) {
     throw BadData{"it does not greet as a .NET runtime does"};
   }
@@ -131,7 +131,7 @@ ProcessInfo parse_process_info(std::string_view payload) {
   }
   ProcessInfo info{.entry_assembly = clean_name(fields.counted_text()),
                    .version = clean_name(fields.counted_text())};
-  info.version.resize(std::min(info.version.size(), info.version.find('+')));  // A commit follows.
+  info.version.resize(std::min(info.version.size(), info.version.find('+')));  // Drops "+COMMIT".
   return info;
 }
 

@@ -25,7 +25,8 @@ struct Provider {
   std::uint64_t keywords = 0;
   std::uint32_t level = 0;
   std::string_view arguments;
-  /// From .NET 10, only these events are written. A number given twice would silence them all.
+  /// The ids of the only events to write, from .NET 10. This is a set because a repeated id would
+  /// silence them all.
   std::optional<std::set<std::uint32_t>> only;
 
   bool operator==(const Provider&) const = default;
@@ -48,11 +49,12 @@ struct SessionOptions {
 };
 
 std::string process_info_command();
-/// No rundown, and no stacks if a runtime of this version can leave them out.
+/// The command that starts a session. It asks for no rundown, and for no stacks if the runtime's
+/// version can leave them out.
 std::string start_command(const std::vector<Provider>& providers, const SessionOptions& options);
 std::string stop_command(std::uint64_t session);
 
-/// What a runtime sends first on a connection that it has made.
+/// The size in bytes of the greeting that a runtime sends when it connects to clrtap.
 constexpr std::size_t greeting_size = 34;
 constexpr std::size_t header_size = 20;
 

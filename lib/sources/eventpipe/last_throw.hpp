@@ -9,7 +9,8 @@
 
 namespace clrtap::eventpipe {
 
-/// Gives a type to one thread's catches that have no throw event. From .NET 9, `throw;` has none.
+/// Remembers one thread's last exception type, for catches that have no throw event. From .NET 9, a
+/// rethrow (`throw;`) has no such event.
 class LastThrow {
  public:
   void on_throw(const clr::ExceptionThrown& thrown) {
@@ -18,12 +19,13 @@ class LastThrow {
     is_in_flight_ = true;
   }
 
-  /// The type of the rethrow that this catch reveals, if it does. Empty if the type is not known.
+  /// If this catch had no throw event, returns the rethrown type, which is empty if unknown.
+  /// Otherwise returns nullopt.
   std::optional<clr::Text> on_catch() {
     return std::exchange(is_in_flight_, false) ? std::nullopt : std::optional<clr::Text>{type_};
   }
 
-  /// A later throw may have been dropped.
+  /// Call this after events were lost, because a later throw may be among them.
   void forget_type() { type_.clear(); }
 
  private:

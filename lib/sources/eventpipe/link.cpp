@@ -8,7 +8,7 @@ namespace clrtap::eventpipe {
 namespace {
 
 constexpr Nanos tick_interval = 250 * millisecond;
-/// How often a runtime is asked again for its entry assembly, which it may not have loaded yet.
+/// How many times to ask a runtime for its entry assembly, which it may not have loaded yet.
 constexpr int info_attempts = 4;
 
 }  // namespace
@@ -126,7 +126,7 @@ Task<> Link::ask_process_info() {
 }
 
 Task<> Link::tick() {
-  // On shared boundaries, so that all the links together wake the loop once.
+  // Ticks fall on multiples of the interval, so that all links share one wake-up of the loop.
   co_await pause(timer_, tick_interval - (monotonic_now() % tick_interval));
 }
 

@@ -7,8 +7,9 @@
 
 namespace clrtap::eventpipe {
 
-/// Talks to one process's runtime: asks who it is, and keeps the sessions running in it that the
-/// LinkPolicy wants. Any failure ends the link; the next connection makes a new one.
+/// The connection to one process's runtime. It asks for the runtime's version and entry assembly,
+/// and keeps running the sessions that LinkPolicy chooses. Any failure ends the link; the next
+/// connection makes a new one.
 class Link {
  public:
   Link(asio::io_context& io, WorkerPool& workers, const Context& context, Peer peer,

@@ -4,26 +4,29 @@ namespace clrtap::eventpipe {
 namespace {
 
 /// How long the first sessions wait for an LTTng that is down.
-constexpr Nanos lttng_patience = 8 * second;
-/// A runtime would reconnect at once, so after a failure its idle connection is kept this long.
+constexpr Nanos max_lttng_wait = 8 * second;
+/// After a failure, the runtime's idle connection is kept this long before a new link starts.
+/// Closing it would only make the runtime reconnect at once.
 constexpr Nanos rest_after_failure = 10 * second;
-/// To write netperf, a runtime looks at every thread of the session, ended or not, for each event.
+/// A netperf session is renewed once this many of its threads have ended, because for each event
+/// the runtime scans all the session's threads, ended or not.
 constexpr std::size_t most_ended_threads_in_netperf = 200;
 
 }  // namespace
 
 bool LinkPolicy::should_wait(const sources::Advice& advice, bool is_lttng_down) const {
-  // An ignored process should get no session at all. And only while LTTng is being read can the
-  // first sessions show whether the process is set up for it.
+  // Wait for the name, because an ignored process must get no session. Wait for LTTng, because the
+  // first sessions show whether the process is set up for LTTng only while LTTng is being read.
   return advice.is_about_to_be_named ||
-         (!advice.is_share_settled && is_lttng_down && elapsed(began_, clock_()) < lttng_patience);
+         (!advice.is_share_settled && is_lttng_down && elapsed(began_, clock_()) < max_lttng_wait);
 }
 
 std::optional<Plan> LinkPolicy::next_plan(sources::Share share, const Situation& situation) {
   const bool is_due = is_due_for_renewal(situation);
   if (is_due) {
-    // At a sequence point, .NET 6 to 10 forget each ended thread without freeing it: 0.7 kB that
-    // nothing gets back. Netperf has no such points, and its sessions free all when they stop.
+    // Renewed sessions use netperf to avoid a leak. At each nettrace sequence point, .NET 6 to 10
+    // leak 0.7 kB per ended thread. Netperf has no sequence points, and frees everything when the
+    // session stops.
     format_ = ipc::Format::netperf;
   }
   const auto mebibytes = static_cast<std::uint32_t>(settings_.buffer_size >> 20U);
@@ -31,7 +34,8 @@ std::optional<Plan> LinkPolicy::next_plan(sources::Share share, const Situation&
   return is_due || plan != situation.plan ? std::optional{std::move(plan)} : std::nullopt;
 }
 
-/// Both ends of a session keep a record of each thread that has ever written to it.
+/// Whether too many of a session's threads have ended. Both the runtime and clrtap keep a record of
+/// each thread that ever wrote to a session, until the session is replaced.
 bool LinkPolicy::is_due_for_renewal(const Situation& situation) const {
   const std::size_t configured = settings_.renew_after_threads;
   const std::size_t limit = format_ == ipc::Format::netperf
@@ -40,8 +44,8 @@ bool LinkPolicy::is_due_for_renewal(const Situation& situation) const {
   if (situation.writers < limit) {
     return false;
   }
-  // Where /proc is hidden, living threads pass for ended ones, so a low limit would renew without
-  // end.
+  // If /proc is hidden, running threads count as ended, so a low limit would renew sessions
+  // endlessly.
   const auto living = situation.count_living_threads();
   return situation.writers >= (living ? limit + *living : configured);
 }

@@ -7,7 +7,7 @@
 
 namespace clrtap::eventpipe {
 
-/// The decisions of one Link, apart from its sockets.
+/// Makes one Link's decisions. It does no I/O, so it can be tested without sockets.
 class LinkPolicy {
  public:
   /// The runtime, and the sessions that it has now.
@@ -15,7 +15,7 @@ class LinkPolicy {
     unsigned major_version = 0;
     const Plan& plan;
     std::size_t writers = 0;  // The most threads that have written to one session.
-    /// Asked only when it matters. Nothing where /proc hides the process.
+    /// Called only when needed. Returns nullopt if /proc hides the process.
     std::function<std::optional<std::size_t>()> count_living_threads;
   };
 

@@ -24,7 +24,7 @@ struct TraceHeader {
 };
 
 struct EventClass {
-  std::uint32_t key = 0;  // By which records refer to it.
+  std::uint32_t key = 0;  // The number by which records refer to this class.
   std::string provider;
   std::uint32_t id = 0;
   std::string name;  // Empty for most of the runtime's own events.
@@ -46,7 +46,7 @@ struct Record {
       0;  // The runtime sends what it holds ten times a second. This counts those.
 };
 
-/// Splits a stream into its parts as the bytes arrive. It keeps none of them, and skips stacks.
+/// Splits a stream into its parts as the bytes arrive. It buffers no bytes, and skips stacks.
 class NettraceDecoder {
  public:
   class Handler {
@@ -77,7 +77,7 @@ class NettraceDecoder {
  private:
   enum class Stage : std::uint8_t { magic, header, blocks, ended };
 
-  /// Each returns the size that it has read, or zero if `bytes` are too few.
+  /// Each of these returns the number of bytes read, or zero if `bytes` is too short.
   std::size_t read_magic(std::string_view bytes);
   std::size_t read_object(std::string_view bytes);
   bool has(std::string_view bytes, std::size_t size);

@@ -25,8 +25,9 @@ bool read_packed(std::string_view bytes, std::size_t pointer_size, clr::Payload&
   return reader.complete();
 }
 
-/// Every session gets the counters, needed or not. A runtime notices that its reader has gone only
-/// when a write fails, so a silent session would stay for good. A Splice is also timed by them.
+/// Builds a session's request, which always includes the polled counters. A runtime notices that
+/// its reader has gone only when a write fails, so a silent session would never end. A Splice also
+/// uses the counters' times.
 Request request(Role role, const ipc::Provider& runtime) {
   static_assert(poll_interval == second);
   Request made{role, {{counter_provider, 0, info_level, "EventCounterIntervalSec=1"}}};
@@ -36,9 +37,10 @@ Request request(Role role, const ipc::Provider& runtime) {
   return made;
 }
 
-/// Whenever a session starts or stops, the GC's own switches become the union of all sessions'
-/// keywords and the highest of their levels. LTTng's tracepoints put them right only at the next
-/// collection, so the sessions must between them keep these on. Nothing if LTTng needs neither.
+/// The keyword and level that keep the GC's events flowing to LTTng, or nullopt if LTTng needs
+/// none. Whenever a session starts or stops, the runtime resets the GC's switches to the union of
+/// all sessions' keywords and the highest of their levels. LTTng's tracepoints restore the switches
+/// only at the next collection, so the sessions together must keep them on.
 std::optional<ipc::Provider> gc_switches(clr::Families families) {
   if (!families.need_allocation_ticks() && !families.has(clr::Family::gc)) {
     return std::nullopt;
@@ -73,11 +75,13 @@ Plan plan_for(sources::Share share, clr::Families families, const ipc::SessionOp
   const auto if_on = [&](clr::Family family, std::uint64_t keywords) {
     return families.has(family) ? keywords : 0;
   };
-  // A session has one level. At the gate's, each exception would cost four events instead of one.
+  // Throws get their own session, because a session has only one level. At the gate's level, each
+  // exception would cost four events instead of one.
   ipc::Provider throws{runtime_provider, if_on(clr::Family::exceptions, keyword::exception),
                        clr::error_level};
   if (options.major_version >= 10) {
-    // Rethrows show only by their catches, which this runtime can send without the rest.
+    // A rethrow is visible only by its catch. From .NET 10, a filter can select throws and catches
+    // alone.
     throws.level = info_level;
     throws.only = {id_of<clr::ExceptionThrown>(), id_of<clr::ExceptionCatch>()};
   }
@@ -88,7 +92,8 @@ Plan plan_for(sources::Share share, clr::Families families, const ipc::SessionOp
   ipc::Provider gate{runtime_provider, gated, info_level, {}, std::set<std::uint32_t>{}};
   Plan plan{.share = share, .options = options};
   if (const auto switches = gc_switches(families)) {
-    // One has the keyword and the other the level, so the GC's events are written to neither.
+    // One session has the GC's keyword and the other its level. That keeps the switches on, and
+    // neither session receives the GC's events.
     throws.keywords |= switches->keywords;
     gate.level = switches->level;
     plan.opener = Request{Role::gate, {*switches}};
@@ -112,7 +117,7 @@ PayloadReader reader_for(const EventClass& event_class, Role role) {
       event_class.version < type->versions.oldest) {
     return nullptr;
   }
-  // A live start event would follow LTTng's copy, and look like a new process with the same pid.
+  // A live RuntimeStart would follow LTTng's copy, and look like a new process with the same pid.
   if (type->feeds.empty() && !(role == Role::recording && type->is<clr::RuntimeStart>())) {
     return nullptr;
   }

@@ -16,8 +16,9 @@ namespace clrtap::eventpipe {
 enum class Role : std::uint8_t {
   recording,  // A file, with whatever it holds.
   live,       // The sink decides which of its events count.
-  /// Nothing is read from it. Managed code sends its thread-pool and Lock events, to LTTng too,
-  /// only while some EventPipe session has their keywords on. It also keeps the GC's events on.
+  /// A session that only keeps events enabled; its own events are ignored. Managed code sends its
+  /// thread-pool and Lock events, even to LTTng, only while some EventPipe session enables their
+  /// keywords. The gate also keeps the GC's events on.
   gate,
 };
 
@@ -34,8 +35,8 @@ constexpr Nanos poll_interval = second;
 struct Plan {
   sources::Share share = sources::Share::supplement;
   std::vector<Request> requests;  // The one that carries exceptions is first.
-  /// A session that must be running while the first of those start, one by one, if LTTng is to miss
-  /// none of the GC's events.
+  /// A temporary session that keeps the GC's events on while `requests` start one by one, so that
+  /// LTTng misses none of them.
   std::optional<Request> opener;
   ipc::SessionOptions options;
   bool operator==(const Plan&) const = default;
@@ -47,7 +48,7 @@ Plan plan_for(sources::Share share, clr::Families families, const ipc::SessionOp
 using PayloadReader = bool (*)(std::string_view bytes, std::size_t pointer_size,
                                clr::Payload& payload, std::string& scratch);
 
-/// Null if a stream in this role takes nothing from the class.
+/// The reader for an event class, or null if a stream in this role ignores the class.
 PayloadReader reader_for(const EventClass& event_class, Role role);
 
 }  // namespace clrtap::eventpipe

@@ -6,10 +6,13 @@
 namespace clrtap::eventpipe {
 namespace {
 
-/// A runtime sends what it has in one batch, and then sleeps for 100 ms.
+/// After this much silence, a batch is complete. A runtime sends a batch and then sleeps for 100
+/// ms.
 constexpr Nanos end_of_batch = 150 * millisecond;
-/// Several times what an app can throw. Beyond it, the app's own buffer fills and counts the loss.
+/// Above 512 MiB a second, reading pauses, so the app's own buffer fills and counts the loss. This
+/// is several times the rate that an app's exceptions can produce.
 constexpr std::size_t max_bytes_per_second = std::size_t{512} << 20U;
+/// A held session stops reading once it has buffered 2 MiB.
 constexpr std::size_t max_held_bytes = std::size_t{2} << 20U;
 
 }  // namespace
@@ -82,7 +85,7 @@ void Session::close() {
 void Session::hold(bool held) {
   held_ = held;
   boost::system::error_code ignored;
-  connection_.cancel(ignored);  // What is held must not wait for the next batch.
+  connection_.cancel(ignored);  // Wakes the reader, so held bytes are decoded at once.
   rest_.cancel();
 }
 

@@ -16,12 +16,12 @@ class Session {
 
   /// Reads until the stream ends, is bad, or is closed.
   static Task<> read(std::shared_ptr<Session> self);
-  /// The runtime ends the session when its next write fails.
+  /// Closes the connection. The runtime then ends the session when its next write fails.
   void close();
 
   /// While held, bytes are kept but not decoded.
   void hold(bool held);
-  /// Delivers the events that wait for earlier ones, if the runtime has evidently sent all it had.
+  /// Delivers the ordered events that are waiting, if the runtime has been silent for 150 ms.
   void flush_if_quiet(Nanos now);
 
   [[nodiscard]] std::uint64_t id() const { return id_; }

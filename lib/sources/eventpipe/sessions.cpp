@@ -8,9 +8,10 @@ namespace {
 constexpr Nanos look_interval = 10 * millisecond;
 /// Two sessions' copies of one poll are closer than this, and two polls are further apart.
 constexpr Nanos same_poll = 20 * millisecond;
-/// For a thread that is descheduled between its two copies of an event.
+/// The cut is set this far ahead, to allow for a thread that is descheduled between writing an
+/// event to one session and to the other.
 constexpr Nanos cut_margin = 50 * millisecond;
-constexpr Nanos drain_patience = 5 * second;
+constexpr Nanos drain_timeout = 5 * second;
 
 std::optional<Backlog> backlog_for(const ipc::SessionOptions& options) {
   if (options.format == ipc::Format::nettrace) {
@@ -82,14 +83,15 @@ Task<std::shared_ptr<Session>> Sessions::start(const Request& request,
 
 Task<> Sessions::stop(Session& session) {
   co_await channel_.ask(ipc::stop_command(session.id()));
-  co_await wait_for([&session] { return session.has_ended(); }, drain_patience);
+  co_await wait_for([&session] { return session.has_ended(); }, drain_timeout);
   if (!session.has_ended()) {
     throw BadData{"a session goes on after it was stopped"};
   }
 }
 
-/// The order depends on which of the runtime's slots each session got, and is the same for every
-/// event. The next poll of the counters shows it.
+/// Whether the runtime writes each event to the new session before the old one. The order depends
+/// on the slot that each session got, and is the same for every event, so the next poll of the
+/// counters reveals it.
 Task<bool> Sessions::is_new_written_first(Nanos both_since) {
   const EventStream& outgoing = current_.front()->stream();
   const EventStream& incoming = next_.front()->stream();
@@ -103,7 +105,7 @@ Task<bool> Sessions::is_new_written_first(Nanos both_since) {
 }
 
 Task<> Sessions::wait_for(std::function<bool()> condition, Nanos limit) {
-  // Counted in looks, since time for which clrtap was itself held up says nothing of the app.
+  // Counts checks instead of reading the clock, so that a stall of clrtap is not blamed on the app.
   for (Nanos waited = 0; waited < limit && !condition(); waited += look_interval) {
     co_await pause(timer_, look_interval);
   }

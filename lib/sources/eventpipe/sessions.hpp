@@ -24,13 +24,13 @@ class Sessions {
   [[nodiscard]] bool all_have_ended() const;
   /// Throws BadData if a stream was bad.
   void check() const;
-  /// The most threads that a session has heard from.
+  /// The largest number of threads that have written to any one session.
   [[nodiscard]] std::size_t threads() const;
 
  private:
   using List = std::vector<std::shared_ptr<Session>>;
 
-  /// It is not yet being read.
+  /// Starts a session in the runtime. The caller must start reading it.
   Task<std::shared_ptr<Session>> start(const Request& request, const ipc::SessionOptions& options,
                                        clr::Origin origin);
   Task<> stop(Session& session);

@@ -14,8 +14,9 @@ namespace {
 
 constexpr Nanos tend_interval = 500 * millisecond;
 constexpr Nanos scan_interval = 2 * second;
-constexpr Nanos command_patience = 10 * second;
-/// A runtime that is hung up on reconnects at once, so those that are turned away are kept waiting.
+constexpr Nanos command_timeout = 10 * second;
+/// Refused connections are held open, up to 256 of them for 10 s each, because a runtime reconnects
+/// at once when its connection is closed.
 constexpr std::size_t max_turned_away = 256;
 constexpr Nanos turned_away_for = 10 * second;
 
@@ -86,9 +87,9 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
     asio::steady_timer timer{self->io_};
     for (Nanos last = monotonic_now();;) {
       const Nanos now = monotonic_now();
-      // Time for which clrtap was itself held up says nothing of the apps.
+      // If clrtap itself has stalled, the apps are not to blame, so extend the commands' timeout.
       if (elapsed(std::exchange(last, now), now) > 2 * tend_interval) {
-        self->patient_until_ = now + command_patience;
+        self->no_timeouts_until_ = now + command_timeout;
       }
       self->tend(now);
       co_await pause(timer, tend_interval);
@@ -98,7 +99,7 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
   void listen() {
     try {
       path_ = socket_path(folder_);
-      ::unlink(path_.c_str());  // The state folder is locked, so it is a killed run's.
+      ::unlink(path_.c_str());  // The state folder is locked, so any socket here is stale.
       acceptor_ = Unix::acceptor{io_, Unix::endpoint{path_.native()}};
       ::chmod(path_.c_str(), 0666);
       socket_file_ = pin_file(path_);
@@ -161,8 +162,8 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
     std::erase_if(turned_away_,
                   [now](const auto& one) { return now > one.first + turned_away_for; });
     for (const auto& [pid, link] : links_) {
-      link->channel().cancel_if_asked_before(now < patient_until_ ? 0
-                                                                  : elapsed(command_patience, now));
+      link->channel().cancel_if_asked_before(
+          now < no_timeouts_until_ ? 0 : elapsed(command_timeout, now));
     }
     if (now >= next_scan_ && !context_.settings.attach.empty()) {
       next_scan_ = now + scan_interval;
@@ -207,7 +208,7 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
   std::deque<std::pair<Nanos, Unix::socket>> turned_away_;
   std::uint64_t reloads_ = 0;
   Nanos next_scan_ = 0;
-  Nanos patient_until_ = 0;
+  Nanos no_timeouts_until_ = 0;
 };
 
 }  // namespace

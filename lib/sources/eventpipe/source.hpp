@@ -23,8 +23,8 @@ struct Context {
   std::function<bool()> is_lttng_down;
 };
 
-/// The source that reads the diagnostics sockets of apps that connect to clrtap's, and of those
-/// that a rule attaches to. A host relies on it if there is such a rule.
+/// Creates the EventPipe source. It reads from apps that connect to clrtap's socket, and from those
+/// that an attach rule matches. If there is an attach rule, the host relies on this source.
 std::shared_ptr<sources::Source> make_source(EventLoop& loop, Context context,
                                              std::filesystem::path state_directory);
 

@@ -6,9 +6,9 @@ namespace clrtap::eventpipe {
 
 /// Decides which of a new session's events its predecessor has not counted.
 ///
-/// A thread writes an event to each session in turn, and each copy gets its own time, so the two
-/// can fall on either side of a cut. The old session counts its copies from before the cut. The new
-/// one takes up each thread just after the last of those.
+/// A thread writes an event to each session in turn, and each copy gets its own timestamp, so the
+/// two copies can fall on either side of the cut. The old session counts its copies from before the
+/// cut. For each thread, the new session starts just after the last event that the old one counted.
 struct Splice {
   Nanos both_since = 0;  // Both sessions were recording from here on.
   Nanos cut = 0;

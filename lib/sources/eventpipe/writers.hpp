@@ -10,10 +10,10 @@
 
 namespace clrtap::eventpipe {
 
-/// What a stream has had from one thread.
+/// A stream's state for one thread that writes events.
 struct Writer {
   std::uint32_t sequence = 0;
-  Nanos last_time = 0;  // Of its last event before the cut, if the stream has one.
+  Nanos last_time = 0;  // The time of the thread's last event, before the cut if there is one.
   LastThrow last_throw;
   Backlog::Share share;
 
@@ -38,7 +38,8 @@ struct Writer {
   static bool is_ahead(std::uint32_t distance) { return distance < 1U << 31U; }
 };
 
-/// By thread id. The app chooses the ids, so a tree keeps it from choosing the cost.
+/// Keyed by thread id. The app chooses the ids, so this is a tree: chosen collisions could make a
+/// hash table slow.
 using Writers = std::map<std::uint64_t, Writer>;
 
 }  // namespace clrtap::eventpipe
