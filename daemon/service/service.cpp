@@ -146,7 +146,7 @@ lttng::SessionTimes Service::needed_of_rings(bool is_short) {
   const Nanos kept = incidents_->look_back() + trim_margin + (4 * config_.lttng.live_timer);
   lttng::SessionTimes times = saved_until_;
   for (auto& [session, time] : times) {
-    time = elapsed(kept, time);
+    time = saturating_sub(time, kept);
   }
   return times;
 }

@@ -55,7 +55,7 @@ Excerpt::Excerpt(std::vector<RingTrace> traces, const Job& job)
 void Excerpt::narrow_to(std::uint64_t bytes, Nanos centre) {
   std::multimap<Nanos, std::uint64_t> sizes_by_distance;
   for (const RingTrace& trace : traces_) {
-    bytes = elapsed(trace.metadata_text.size(), bytes);
+    bytes = saturating_sub(bytes, trace.metadata_text.size());
     for (const auto& [name, packets] : trace.streams) {
       for (const auto& [number, packet] : packets) {
         if (overlaps(packet)) {
@@ -67,8 +67,8 @@ void Excerpt::narrow_to(std::uint64_t bytes, Nanos centre) {
   }
   for (const auto& [distance, size] : sizes_by_distance) {
     if (size > bytes) {
-      const Nanos reach = elapsed(1, distance);
-      from_ = std::max(from_, elapsed(reach, centre));
+      const Nanos reach = saturating_sub(distance, 1);
+      from_ = std::max(from_, saturating_sub(centre, reach));
       until_ = std::min(until_, centre + reach);
       return;
     }
@@ -136,8 +136,9 @@ void Excerpt::write(const std::filesystem::path& folder) const {
           file.open(path, std::ios::binary);
         }
         discarded_before = discarded_before.value_or(number == 0 ? 0 : packet.events_discarded);
-        file << ctf::cut_packet(trace.metadata, packet.read(), elapsed(trace.clock_shift, from_),
-                                elapsed(trace.clock_shift, until_), *discarded_before);
+        file << ctf::cut_packet(trace.metadata, packet.read(),
+                                saturating_sub(from_, trace.clock_shift),
+                                saturating_sub(until_, trace.clock_shift), *discarded_before);
         if (!file.flush()) {
           throw_errno("cannot write " + path.string());
         }

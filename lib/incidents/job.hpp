@@ -38,7 +38,7 @@ struct Trigger {
   Nanos time = 0;           // On the clock of the host's events.
   Nanos unix_offset = 0;
 
-  [[nodiscard]] Nanos start() const { return elapsed(pause ? pause->length : 0, time); }
+  [[nodiscard]] Nanos start() const { return saturating_sub(time, pause ? pause->length : 0); }
   void persist(Archive& archive) {
     archive.fields(1, measure, value, limit, duration, pause, app, host, process, time,
                    unix_offset);

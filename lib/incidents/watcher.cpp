@@ -180,7 +180,7 @@ void Watcher::capture(const std::string& target, const JobQueue::Done& reply) {
 }
 
 void Watcher::write(Job job, JobQueue::Done reply) {
-  job.from = elapsed(setup_.incidents.before, job.trigger.start());
+  job.from = saturating_sub(job.trigger.start(), setup_.incidents.before);
   job.until = job.trigger.time + setup_.incidents.after;
   const Nanos now = monotonic_now();
   const Nanos host_now =

@@ -47,7 +47,7 @@ Nanos time_asleep() {
       (static_cast<Nanos>(boot.tv_sec) * second) + static_cast<Nanos>(boot.tv_nsec);
   // Rounded to 10 ms so that calls agree, and upwards so that no start seems later than it was.
   constexpr Nanos step = 10 * millisecond;
-  return (elapsed(monotonic_now(), since_boot) + step - 1) / step * step;
+  return (saturating_sub(since_boot, monotonic_now()) + step - 1) / step * step;
 }
 
 std::optional<Usage> parse_stat(std::string_view stat) {
@@ -66,7 +66,7 @@ std::optional<Usage> parse_stat(std::string_view stat) {
                .system_time = field(15) * tick,
                .resident_bytes = field(24) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE)),
                .threads = field(20),
-               .started = elapsed(time_asleep(), field(22) * tick),
+               .started = saturating_sub(field(22) * tick, time_asleep()),
                .start_ticks = field(22)};
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint64_t slack_seconds = 10;
 
 std::uint64_t oldest_kept(std::uint64_t newest, Nanos keep) {
-  return elapsed((keep / second) + slack_seconds, newest);
+  return saturating_sub(newest, (keep / second) + slack_seconds);
 }
 
 std::uint32_t size_class_of(Nanos span) {

@@ -20,7 +20,7 @@ struct Window {
   /// The last `length` of whole seconds before `now`, and nothing before `observed_since`.
   static Window before(Nanos now, Nanos length, Nanos observed_since) {
     const Nanos end = now / second * second;
-    return {std::max(elapsed(length, end), observed_since), end};
+    return {std::max(saturating_sub(end, length), observed_since), end};
   }
   [[nodiscard]] bool empty() const { return end <= start; }
   [[nodiscard]] bool holds(std::uint64_t whole_second) const {

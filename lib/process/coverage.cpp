@@ -73,7 +73,7 @@ bool Coverage::check_for_lapse(Nanos now) {
 
 Host Coverage::view_of(Host host, Nanos now) const {
   if (everything_since_ != never) {  // The sessions supply everything, so LTTng is irrelevant.
-    host.progress = std::max(host.progress, elapsed(sources::diagnostics_delay, now));
+    host.progress = std::max(host.progress, saturating_sub(now, sources::diagnostics_delay));
     host.observed_since = 0;
     host.recorded = clr::Families::all();
   }

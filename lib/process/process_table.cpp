@@ -104,7 +104,7 @@ std::optional<std::uint64_t> ProcessTable::introduce(const clr::Origin& origin,
                                                      const std::string& version,
                                                      const std::string& entry_assembly) {
   if (Process* earlier = find(origin.process)) {
-    poll(*earlier, elapsed(1, origin.time));  // Its pid may have just been reused.
+    poll(*earlier, saturating_sub(origin.time, 1));  // Its pid may have just been reused.
   }
   Process* process = route({origin});
   if (process != nullptr) {
@@ -191,7 +191,7 @@ Process* ProcessTable::route(const clr::Event& event) {
                  elapsed(latest->presence.first_seen, origin.time))) {
     latest->presence.mark_exited(origin.time);
     latest->on_usage(std::nullopt, origin.time);
-    latest->presence.exited_by = elapsed(1, origin.time);
+    latest->presence.exited_by = saturating_sub(origin.time, 1);
     return add(origin.process, origin.time);
   }
   return latest;

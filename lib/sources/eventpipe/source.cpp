@@ -69,7 +69,7 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
   [[nodiscard]] Status status() const override {
     const bool is_relied_on = !context_.settings.attach.empty();
     return {.progress =
-                is_relied_on ? elapsed(sources::diagnostics_delay, monotonic_now()) : never};
+                is_relied_on ? saturating_sub(monotonic_now(), sources::diagnostics_delay) : never};
   }
 
  private:
@@ -163,7 +163,7 @@ class Links final : public sources::Source, public std::enable_shared_from_this<
                   [now](const auto& one) { return now > one.first + turned_away_for; });
     for (const auto& [pid, link] : links_) {
       link->channel().cancel_if_asked_before(
-          now < no_timeouts_until_ ? 0 : elapsed(command_timeout, now));
+          now < no_timeouts_until_ ? 0 : saturating_sub(now, command_timeout));
     }
     if (now >= next_scan_ && !context_.settings.attach.empty()) {
       next_scan_ = now + scan_interval;

@@ -103,7 +103,7 @@ std::optional<Nanos> PacketLane::count_losses(const ctf::Packet& packet, Nanos b
   }
   std::optional<Nanos> loss_end;
   const std::uint64_t step =
-      previous_ ? elapsed(previous_->sequence_number, packet.sequence_number) : 0;
+      previous_ ? saturating_sub(packet.sequence_number, previous_->sequence_number) : 0;
   if (step > 1 && !is_broken_) {
     sink().on_lost(Gap::ring_overrun, 0, step - 1);
     loss_end = begin;
