@@ -112,13 +112,12 @@ class Soak:
         print(
             f"faults: {dict(self.faults.counts)}\ngaps: {scrape.gaps()}\nholes in whisper: {holes}"
         )
-        print(
-            f"exceptions: {scrape.sum('dotnet_exceptions_total'):.0f} of {self.processes * THREADS_EACH}"
-        )
+        counted, thrown = scrape.sum("dotnet_exceptions_total"), self.processes * THREADS_EACH
+        print(f"exceptions: {counted:.0f} of {thrown}")
         assert set(self.ended) == {0}, "an app was harmed"
         assert holes == 0
         assert scrape.sum("clrtap_silent_processes") == 0
-        assert scrape.sum("dotnet_exceptions_total") <= self.processes * THREADS_EACH
+        assert counted <= thrown
         eventually(lambda: len(sessions(self.host)) == 1)
 
 
