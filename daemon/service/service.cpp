@@ -187,7 +187,7 @@ std::string Service::status() const {
 
 void Service::reconfigure(config::Config config) {
   if (config.state_dir != config_.state_dir || config.lttng.relay != config_.lttng.relay ||
-      config.lttng.collector_port != config_.lttng.collector_port ||
+      config.lttng.central_port != config_.lttng.central_port ||
       config.lttng.relay_directory != config_.lttng.relay_directory) {
     throw std::runtime_error{
         "state_dir, send_only and the relay's address and folder need a restart to change"};

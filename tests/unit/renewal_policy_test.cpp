@@ -31,6 +31,12 @@ TEST_CASE("renewals that do not cure a silent app get ever rarer") {
   CHECK(renewals(facts, 2000) == std::vector<Nanos>{0, 10, 30, 70, 150, 310, 630, 1230, 1830});
 }
 
+TEST_CASE("so do renewals that a central collector keeps asking for") {
+  auto facts = sound_session();
+  facts.central_asks = true;
+  CHECK(renewals(facts, 100) == std::vector<Nanos>{0, 11, 32, 73});
+}
+
 TEST_CASE("users whose apps are hidden cause one renewal, and no more") {
   auto facts = sound_session();
   facts.users_with_buffers = 11;

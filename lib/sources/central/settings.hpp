@@ -12,7 +12,7 @@ struct Settings {
   /// The sessions of other hosts to read from the relay. Collecting is off without it.
   std::optional<Pattern> sessions;
   /// Where hosts that only send ask how their sessions fare.
-  Endpoint listen_address{"127.0.0.1", lttng::default_collector_port};
+  Endpoint listen_address{"127.0.0.1", lttng::default_central_port};
 };
 
 /// The collector's keys under `central`.

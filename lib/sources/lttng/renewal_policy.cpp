@@ -45,7 +45,7 @@ std::optional<RenewalPolicy::Reason> RenewalPolicy::reason(const Settings& setti
   const bool users_left = have_users_left(facts, now);
   const Nanos too_small_for =
       time_held(is_too_small(facts.sizes, settings, facts.room), too_small_since_, now);
-  if (!facts.has_silent_apps && age > min_silence_backoff) {
+  if (!facts.has_silent_apps && !facts.central_asks && age > min_silence_backoff) {
     silence_backoff_ = 0;
   }
   if (facts.has_silent_apps && age >= silence_backoff_) {
@@ -60,7 +60,12 @@ std::optional<RenewalPolicy::Reason> RenewalPolicy::reason(const Settings& setti
   if (facts.config_changed) {
     return Reason::config_changed;
   }
-  if (users_left || (facts.central_asks && age > time_to_free)) {
+  // The central collector may be asking for a user without buffers, which a new session need not
+  // cure.
+  if (facts.central_asks && age > std::max(time_to_free, silence_backoff_)) {
+    return Reason::central_asks;
+  }
+  if (users_left) {
     return Reason::users_left;
   }
   return too_small_for >= time_before_growing ? std::optional{Reason::too_small} : std::nullopt;
@@ -81,7 +86,7 @@ bool RenewalPolicy::have_users_left(const Facts& facts, Nanos now) {
 }
 
 void RenewalPolicy::on_renewal(Nanos now) {
-  if (wish_ && wish_->reason == Reason::silent_apps) {
+  if (wish_ && (wish_->reason == Reason::silent_apps || wish_->reason == Reason::central_asks)) {
     silence_backoff_ = std::clamp(2 * silence_backoff_, min_silence_backoff, max_silence_backoff);
   }
   if (elapsed(some_left_since_, now) >= patience_with_some) {
@@ -97,6 +102,7 @@ std::string_view describe(RenewalPolicy::Reason reason) {
   constexpr auto words = std::to_array<std::string_view>(
       {"the events of some apps cannot arrive", "this one is too large for the room that is left",
        "the files of this one have been removed", "the config has changed",
+       "the collector has seen users come, or one without buffers",
        "users have left and their buffers can be freed", "there is room for a larger one"});
   return words.at(static_cast<std::size_t>(reason));
 }

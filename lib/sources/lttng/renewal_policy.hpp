@@ -17,6 +17,7 @@ class RenewalPolicy {
     too_large,
     files_removed,
     config_changed,
+    central_asks,
     users_left,
     too_small
   };

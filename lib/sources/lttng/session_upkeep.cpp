@@ -8,7 +8,7 @@ namespace {
 
 constexpr Nanos ring_share_interval = 5 * second;
 /// A scan that is older than this may have missed a pause.
-constexpr Nanos max_scan_age = 2 * second;
+constexpr Nanos max_scan_age = 5 * second;
 /// How long a renewal for silent apps is put off while other apps are paused. A renewal makes the
 /// session daemon wait for the paused apps, and new apps go uncounted meanwhile.
 constexpr Nanos longest_wait_with_silent_apps = minute;
@@ -19,7 +19,7 @@ SessionUpkeep::SessionUpkeep(EventLoop& loop, const Settings& settings, Health& 
                              DeliveryCheck::Hooks hooks)
     : settings_{settings}, delivery_{loop, health, std::move(hooks)} {
   if (settings.is_sender()) {
-    const HttpPoller::Target target{settings.collector(), std::string{ring_share_path},
+    const HttpPoller::Target target{settings.central(), std::string{ring_share_path},
                                     settings.daemon_timeout, ring_share_interval};
     share_poller_.emplace(loop, target, [this](const auto& bytes, const auto& /*cause*/) {
       has_asked_for_share_ = true;

@@ -77,7 +77,9 @@ void AppScanner::examine(std::uint32_t pid, const Request& request, Seen& seen) 
 }
 
 Scan AppScanner::scan(const Request& request) {
-  Scan scan{.began = monotonic_now(), .knows_pauses = request.find_pauses};
+  Scan scan{.began = monotonic_now(),
+            .knows_pauses = request.find_pauses,
+            .is_partial = inspect::Procfs{}.is_hidden(1)};
   const bool sweeps = scan.began >= next_sweep_;
   next_sweep_ = sweeps ? scan.began + sweep_interval : next_sweep_;
   std::map<std::uint32_t, Seen> still_there;

@@ -22,6 +22,7 @@ struct Scan {
   Nanos began = 0;
   bool knows_pauses = false;  // Whether App::is_paused was checked.
   std::vector<App> apps;
+  bool is_partial = false;    // /proc hides other users' processes.
   bool is_identified = true;  // False while the name of an app is being looked up.
 };
 

@@ -130,6 +130,7 @@ RollCall::Changes RollCall::update(const Scan& scan, const ReaderState& reading)
     }
   }
   entries_ = std::move(running);
+  is_partial_ = scan.is_partial;
   pauses_known_at_ = scan.knows_pauses && scan.is_identified ? now : pauses_known_at_;
   std::erase_if(heartbeats_, [&](const auto& heartbeat) {
     return elapsed(heartbeat.second.time, reading.heard_until) > longest_quiet;
@@ -193,7 +194,7 @@ std::set<std::uint32_t> RollCall::users() const {
   for (const auto& [pid, entry] : entries_) {
     users.insert(entry.app.process.user);
   }
-  if (entries_.empty()) {
+  if (entries_.empty() || is_partial_) {
     for (const auto& [id, heartbeat] : heartbeats_) {
       users.insert(heartbeat.user);
     }

@@ -77,6 +77,7 @@ class RollCall {
   Nanos explained_until_ = 0;  // The end of the latest outage or silence.
   Nanos latest_missed_since_ = 0;
   Nanos pauses_known_at_ = 0;
+  bool is_partial_ = false;
   bool needs_pauses_ = true;
 };
 

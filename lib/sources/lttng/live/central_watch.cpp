@@ -8,9 +8,9 @@ CentralWatch::CentralWatch(EventLoop& loop, const Settings& settings, const std:
                            std::function<void()> on_change)
     : SessionWatch{loop, std::move(on_change)},
       poller_{loop,
-              {settings.collector(), std::string{verdict::path} + session, settings.daemon_timeout,
+              {settings.central(), std::string{verdict::path} + session, settings.daemon_timeout,
                second},
-              [this, place = "collector at " + settings.collector().text() + ": "](
+              [this, place = "collector at " + settings.central().text() + ": "](
                   const auto& word, const auto& cause) {
                 word ? on_verdict(*word) : enter(State::unreachable, place + cause);
               }} {}

@@ -28,7 +28,7 @@ Relay parse_relay(const std::string& text) {
 /// Keys whose effect depends on another key.
 struct PortKeys {
   std::uint16_t live_port = 0;  // Zero leaves the one that follows from lttng.relay.
-  std::uint16_t collector_port = default_collector_port;
+  std::uint16_t central_port = default_central_port;
   bool send_only = false;
 };
 
@@ -49,13 +49,13 @@ config::Keys keys(Settings& settings, const std::filesystem::path& state_dir) {
       {"lttng.daemon_timeout", duration(settings.daemon_timeout, "100ms", "10m")},
       {"lttng.replace_daemon_after", duration(settings.replace_daemon_after, "1s", "24h")},
       {"central.send_only", flag(ports->send_only)},
-      {"central.collector_port", count(ports->collector_port, 1, 65535)},
+      {"central.collector_port", count(ports->central_port, 1, 65535)},
   };
   const auto finish = [ports, &settings, &state_dir] {
     if (ports->live_port != 0) {
       settings.relay.live_port = ports->live_port;
     }
-    settings.collector_port = ports->send_only ? ports->collector_port : 0;
+    settings.central_port = ports->send_only ? ports->central_port : 0;
     if (settings.relay_directory.empty()) {
       settings.relay_directory = state_dir / "relay";
     }

@@ -11,7 +11,7 @@
 namespace clrtap::lttng {
 
 /// Where a central collector answers its senders, unless the config says otherwise.
-constexpr std::uint16_t default_collector_port = 10465;
+constexpr std::uint16_t default_central_port = 10465;
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1024} * 1024;
 
@@ -35,7 +35,7 @@ struct Settings {
   std::filesystem::path relay_directory;
   bool start_daemons = true;
   /// If set, a central collector beside the relay reads the session, and answers on this port.
-  std::uint16_t collector_port = 0;
+  std::uint16_t central_port = 0;
   /// How often LTTng passes on what the apps have written, and how often clrtap asks for it.
   Nanos live_timer = 250 * millisecond;
   /// Shared memory, and the relay's files, for each Unix user that runs an app, over all CPUs.
@@ -49,8 +49,8 @@ struct Settings {
   /// How long a daemon may hang, or someone else's stay away, before clrtap starts a new one.
   Nanos replace_daemon_after = 60 * second;
 
-  [[nodiscard]] bool is_sender() const { return collector_port != 0; }
-  [[nodiscard]] Endpoint collector() const { return {relay.host, collector_port}; }
+  [[nodiscard]] bool is_sender() const { return central_port != 0; }
+  [[nodiscard]] Endpoint central() const { return {relay.host, central_port}; }
   /// The relay's port that this host must be able to reach.
   [[nodiscard]] Endpoint relay_contact() const {
     return {relay.host, is_sender() ? relay.control_port : relay.live_port};
