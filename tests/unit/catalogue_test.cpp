@@ -41,19 +41,19 @@ TEST_CASE("the tracepoint that crashes apps is read only from recordings") {
 }
 
 TEST_CASE("EventPipe is asked for, and reads, every event that feeds a metric") {
-  using namespace eventpipe;
-  const Request request =
-      plan_for(sources::Share::everything, Families::all(), {.major_version = 10}).requests.at(0);
-  const ipc::Provider& runtime = request.providers.at(1);
+  const eventpipe::Request request =
+      eventpipe::plan_for(sources::Share::everything, Families::all(), {.major_version = 10})
+          .requests.at(0);
+  const eventpipe::ipc::Provider& runtime = request.providers.at(1);
   for (const EventType& type : event_types()) {
     if (!type.feeds.empty()) {
       CAPTURE(type.name);
       CHECK(runtime.only.value().contains(type.id));
       CHECK((runtime.keywords & type.keyword) != 0);
       CHECK(runtime.level >= type.level);
-      const EventClass sent{.provider = std::string{runtime_provider},
-                            .id = type.id,
-                            .version = type.versions.newest};
+      const eventpipe::EventClass sent{.provider = std::string{runtime_provider},
+                                       .id = type.id,
+                                       .version = type.versions.newest};
       CHECK(reader_for(sent, request.role) != nullptr);
     }
   }

@@ -73,7 +73,7 @@ TEST_CASE("page: a history ends with its process, and marks only new gaps") {
 
 TEST_CASE("page: viewers share a snapshot, and see the incidents") {
   EventLoop loop;
-  const std::vector<incidents::Incident> stored{{"/a/\xff\n", 30 * second, "App", 7, "gc_pause"}};
+  std::vector<incidents::Incident> stored{{"/a/\xff\n", 30 * second, "App", 7, "gc_pause"}};
   int snapshots = 0;
   Site site{loop,
             {.snapshot = [&](Nanos) { return ++snapshots, metrics::Snapshot{}; },

@@ -149,7 +149,7 @@ void skip_a_session_id(const std::string& name) {
 }  // namespace
 
 std::filesystem::path socket_directory() {
-  const std::filesystem::path system = system_socket_directory;
+  std::filesystem::path system = system_socket_directory;
   if (::geteuid() == 0 || ::access((system / "client-lttng-sessiond").c_str(), W_OK) == 0) {
     return system;
   }
