@@ -10,13 +10,13 @@ machine = Machine()
 try:
     with in_the_stored_boot(machine):
         daemon = Daemon(machine).start()
-    app = DiagnosedApp(machine).wait_until_traced(daemon)
-    app.do("allocate=20 throw=20 throw-types=1 contend=3 block-pool=600 collect=2 sleep=1500")
-    app.exit()
-    eventually(lambda: daemon.caught_up().sum("dotnet_process_running") == 0)
-    series = app_series(daemon)
-    daemon.process.kill()
-    daemon.process.wait()
+        app = DiagnosedApp(machine).wait_until_traced(daemon)
+        app.do("allocate=20 throw=20 throw-types=1 contend=3 block-pool=600 collect=2 sleep=1500")
+        app.exit()
+        eventually(lambda: daemon.caught_up().sum("dotnet_process_running") == 0)
+        series = app_series(daemon)
+        daemon.process.kill()
+        daemon.process.wait()
     folder = STORED / f"format-{format_written()}"
     folder.mkdir(parents=True)  # Never over one that a release has written.
     (folder / "checkpoint").write_bytes((STATE / "checkpoint").read_bytes())

@@ -140,6 +140,14 @@ def test_an_unknown_runtime_is_a_gap_and_no_restart_is_advised(machine, daemon):
     assert daemon.scrape().gaps() == {"silent_process": 1} and sessions(machine) == earlier
 
 
+def test_a_daemon_without_privilege_finds_another_users_silent_app(machine, services):
+    daemon = Daemon(machine, user=BOB, state_dir=str(machine.folder_of(BOB)), lttng=services.config)
+    daemon.start(extra_groups=["tracing"])
+    app = App(machine, ["prlimit", "--nofile=64", *traced("serve")], user=ALICE)
+    await_silence(daemon, app, "it is out of file descriptors")
+    assert daemon.scrape().gaps() == {"silent_process": 1}
+
+
 def test_doctor_finds_a_folder_in_the_place_of_the_wait_file(machine):
     WAIT_FILE.mkdir()
     daemon = Daemon(machine).start(ready=False)
